@@ -1,0 +1,50 @@
+// The processes that mpirun or srun started together. A process that was started alone is a group
+// of one, which needs no MPI, so callers have one path.
+//
+// Unless it says otherwise, every rank of a group must call a function, in the same order.
+#ifndef SRC_RANKS_RANKS_H
+#define SRC_RANKS_RANKS_H
+
+#include "src/support/error.h"
+
+#include <stddef.h>
+
+typedef struct {
+    int rank, count;
+    int node_rank, node_count; // among the ranks on this machine
+    void *communicator;        // NULL in a group of one
+} be_ranks;
+
+// Once in a process. It fails if a launcher started several and this build has no MPI.
+bool be_join_ranks(be_ranks *ranks, be_error *error);
+void be_leave_ranks(be_ranks *ranks);
+
+// The first `count` ranks as a group of their own. False on the others, which need not free it.
+bool be_first_ranks(const be_ranks *all, int count, be_ranks *group);
+void be_free_group(be_ranks *group);
+
+typedef struct {
+    size_t first, count;
+} be_share;
+
+// Consecutive shares of `total` items, which differ by one at most and may be empty. It is local.
+be_share be_share_of(size_t total, int rank, int count);
+
+// The --device value that gives this rank a GPU of its own, where its node has several. A choice
+// that names an index is kept. It is local.
+void be_device_for_rank(const be_ranks *ranks, const char *choice, char *own, size_t size);
+
+// True if no rank has an error. Otherwise all are given the error of the first that has one.
+bool be_all_succeeded(const be_ranks *ranks, be_error *error);
+
+void be_barrier(const be_ranks *ranks);
+// A barrier that sleeps, where MPI's would spin and take a core from the ranks being timed.
+void be_sleeping_barrier(const be_ranks *ranks);
+// Replaces each value with its largest on any rank.
+void be_largest_over_ranks(const be_ranks *ranks, double *values, size_t count);
+// From rank 0.
+void be_broadcast(const be_ranks *ranks, void *bytes, size_t size);
+// Each rank has filled its be_share_of() the items, and receives the others.
+void be_exchange_shares(const be_ranks *ranks, void *items, size_t total, size_t item_size);
+
+#endif
