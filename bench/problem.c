@@ -1,18 +1,14 @@
 #include "bench/problem.h"
 
 #include "src/support/cache.h"
+#include "src/support/pages.h"
 #include "src/support/units.h"
 
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/mman.h>
 
-enum {
-    POISON = 0xFF, // a NaN in either precision
-    PAGE_BYTES = 4096,
-    HUGE_PAGE_BYTES = 2 << 20,
-};
+enum { POISON = 0xFF }; // a NaN in either precision
 
 static int count_operands(const be_plan *plan)
 {
@@ -71,20 +67,15 @@ bool be_problem_fits(const be_rig *rig, const be_operation *operation, size_t n,
 
 static void *allocate(size_t bytes, be_error *error)
 {
-    void *memory = NULL;
-    bool large = bytes >= HUGE_PAGE_BYTES;
-    if (posix_memalign(&memory, large ? HUGE_PAGE_BYTES : PAGE_BYTES, bytes ? bytes : 1) != 0) {
+    void *memory = be_allocate_pages(bytes);
+    if (!memory) {
         be_set_error(error, BE_FAILED, "out of memory for an array of %s",
                      be_show_bytes((double)bytes).text);
         return NULL;
     }
-#ifdef MADV_HUGEPAGE
-    if (large) // the CPU's fair share of what a GPU has by default: few page-table misses
-        madvise(memory, bytes, MADV_HUGEPAGE);
-#endif
-        // A page is placed beside the core that first touches it, so touch as the stages will.
-#pragma omp parallel for schedule(static) if (large)
-    for (size_t at = 0; at < bytes; at += PAGE_BYTES)
+    // A page is placed beside the core that first touches it, so touch as the stages will.
+#pragma omp parallel for schedule(static) if (bytes >= BE_HUGE_PAGE_BYTES)
+    for (size_t at = 0; at < bytes; at += BE_PAGE_BYTES)
         ((char *)memory)[at] = 0;
     return memory;
 }

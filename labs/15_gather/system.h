@@ -10,7 +10,7 @@
 
 #include <breakeven/device.h>
 
-enum { GATHER_TERMS = 4 };
+enum { GATHER_TERMS = 4, GATHER_LARGEST = INT32_MAX };
 
 typedef enum { GATHER_RANDOM, GATHER_LOCAL } gather_pattern;
 typedef enum { GATHER_DENSE, GATHER_SPARSE } gather_layout;
@@ -36,11 +36,27 @@ typedef struct {
     void *diagonal, *constant; // [count]
 } gather_rows;
 
+// One of a row's indices or columns. They are `narrow` when their type is BE_U16.
+static inline size_t gather_index(const void *array, size_t at, bool narrow)
+{
+    return narrow ? ((const uint16_t *)array)[at] : ((const uint32_t *)array)[at];
+}
+
+// Below this, waking the other threads takes longer than the work.
+static inline bool gather_is_worth_threads(const gather_rows *rows)
+{
+    return rows->entries + rows->count >= 4096;
+}
+
 // --- system.c
 
-// What gather_make_rows() would allocate. It takes no time, whatever the size.
+be_type gather_index_type(size_t n);
+// The entries that `count` rows store, and what gather_make_rows() would allocate for them. These
+// take no time, whatever the size. Sparse rows are random, so theirs are the expected values.
+double gather_entries(const gather_system *system, size_t count, gather_layout layout);
 double gather_rows_bytes(const gather_system *system, size_t count, gather_layout layout,
                          be_type real);
+// Fails with BE_UNSUPPORTED if the host has no room, and then leaves nothing to free.
 bool gather_make_rows(gather_rows *rows, const gather_system *system, size_t first, size_t count,
                       gather_layout layout, be_type real, int threads, be_error *error);
 void gather_free_rows(gather_rows *rows);
@@ -62,6 +78,14 @@ typedef struct {
     be_buffer *coefficients, *indices, *columns, *starts, *diagonal, *constant;
 } gather_device_rows;
 
+// A team of neighbouring threads shares each row: a few for a short one, a block for a long one.
+typedef struct {
+    be_geometry geometry;
+    unsigned size; // a power of two
+} gather_teams;
+
+gather_teams gather_choose_teams(be_device *gpu, const gather_rows *shape);
+be_buffer *gather_upload_array(be_device *gpu, be_type type, size_t count, const void *array);
 gather_device_rows gather_upload_rows(be_device *gpu, const gather_rows *rows);
 void gather_free_device_rows(be_device *gpu, gather_device_rows *rows);
 // Queues it. Writes rows->shape.count elements of du, from element `at`.
