@@ -54,6 +54,15 @@ static bool climbs_ladder(const lab_run *run, const be_operation *operation)
     return operation->is_ladder && !run->options.sizes[1];
 }
 
+static bool visit_series(lab_run *run, const be_case *chosen, case_visitor visit)
+{
+    const be_series *series = run->options.series;
+    for (size_t step = 0; series ? series->choose(step) : step == 0; step++)
+        if (!visit(run, chosen))
+            return false;
+    return true;
+}
+
 static bool visit_sizes(lab_run *run, be_case chosen, case_visitor visit)
 {
     size_t last = run->options.sizes[1];
@@ -66,10 +75,10 @@ static bool visit_sizes(lab_run *run, be_case chosen, case_visitor visit)
     size_t first = run->options.sweep ? run->options.sizes[0] : last;
     bool ladder = climbs_ladder(run, chosen.operation);
     for (chosen.n = ladder ? 1 : first; chosen.n < last; chosen.n *= ladder ? 8 : 2)
-        if (!visit(run, &chosen))
+        if (!visit_series(run, &chosen, visit))
             return false;
     chosen.n = last;
-    return visit(run, &chosen);
+    return visit_series(run, &chosen, visit);
 }
 
 static bool visit_dtypes(lab_run *run, const be_operation *operation, case_visitor visit)
@@ -232,6 +241,14 @@ static void print_findings(const lab_run *run)
     be_print_caveats(run->out, &run->results);
 }
 
+static void print_series(const lab_run *run)
+{
+    run->options.series->print_table(run->out, &run->results);
+    fputs("\nWhat to notice\n", run->out);
+    run->options.series->conclude(run->out, &run->results);
+    be_print_caveats(run->out, &run->results);
+}
+
 // Returns how many there are.
 static int report_wrong_stages(const lab_run *run)
 {
@@ -252,6 +269,9 @@ static bool begin(lab_run *run, int argc, char **argv, int *status)
 {
     if (run->options.json)
         be_format(run->json, sizeof run->json, "%s", run->options.json);
+    else if (run->options.series)
+        be_format(run->json, sizeof run->json, "results/%s-%s.json", run->lab->name,
+                  run->options.series->name);
     else
         be_format(run->json, sizeof run->json, "results/%s%s.json", run->lab->name,
                   run->options.sweep ? "-sweep" : "");
@@ -275,9 +295,14 @@ static int finish(lab_run *run)
 {
     // Saved first, so that a reader who closes the pipe does not lose the run.
     bool saved = be_write_results(&run->results, run->json, &run->error);
-    print_findings(run);
+    if (run->options.series)
+        print_series(run);
+    else
+        print_findings(run);
     if (wants_verdicts(run))
         print_verdicts(run);
+    if (run->options.sweep && run->lab->conclude_sweep)
+        run->lab->conclude_sweep(run->out, &run->results, card_of(run));
     if (saved)
         fprintf(run->out, "\nSaved %s\n", run->json);
     fflush(run->out);

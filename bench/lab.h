@@ -27,6 +27,8 @@ typedef struct be_lab {
     size_t (*default_size)(const be_rig *rig, const be_operation *operation, be_type dtype);
     void (*introduce)(FILE *out, const be_rig *rig);
     void (*conclude)(FILE *out, const be_results *results);
+    // Follows the verdicts of a sweep over size. `card` is the one that --against names, or NULL.
+    void (*conclude_sweep)(FILE *out, const be_results *results, const be_profile *card);
     // What --explain adds for the card that --against names. It needs no device and no Oclgrind.
     bool (*explain_card)(FILE *out, const be_profile *card, be_error *error);
 } be_lab;

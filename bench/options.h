@@ -6,6 +6,15 @@
 
 enum { BE_MAX_STAGES = 128 };
 
+// A lab's own sweep, over something other than the size: each case is measured at every step.
+typedef struct {
+    const char *name; // "density", which is saved as results/labN-density.json
+    // Makes the operations' plans follow step number `step`, counted from 0. False past the last.
+    bool (*choose)(size_t step);
+    void (*print_table)(FILE *out, const be_results *results);
+    void (*conclude)(FILE *out, const be_results *results); // in place of the lab's own
+} be_series;
+
 typedef struct be_options {
     size_t sizes[2]; // the smallest and the largest; 0 for each operation's default
     bool sweep;
@@ -22,6 +31,7 @@ typedef struct be_options {
     bool quick, list, help;
     // What a lab's own flags ask for instead of a measurement, such as solving a user's file.
     bool (*job)(const be_rig *rig, const struct be_options *options, FILE *out, be_error *error);
+    const be_series *series; // or NULL
 
     const be_stage *stages[BE_MAX_STAGES + 1]; // those chosen, ending with NULL
     bool stages_left_out;

@@ -85,6 +85,9 @@ bool be_loop_order_figure(const be_subject *subject, be_figure *figure, be_error
 bool be_mistakes_figure(const be_subject *subject, be_figure *figure, be_error *why);
 bool be_transfers_figure(const be_subject *subject, be_figure *figure, be_error *why);
 bool be_block_size_figure(const be_subject *subject, be_figure *figure, be_error *why);
+// Draws every density of the subject's case, from the whole file. It is no kind, because it stands
+// in for all the figures of those subjects.
+bool be_density_figure(const be_subject *subject, be_figure *figure, be_error *why);
 bool be_speedup_figure(const be_subject *subject, const be_profile *card, be_figure *figure,
                        be_error *why);
 bool be_speedup_sweep_figure(const be_subject *subject, const be_profile *card, be_figure *figure,

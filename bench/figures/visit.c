@@ -1,5 +1,6 @@
 // Finds every figure that some results files hold, and names it.
 #include "bench/crossover.h"
+#include "bench/density.h"
 #include "bench/figures/figures.h"
 #include "src/device/device.h"
 
@@ -148,9 +149,29 @@ static bool visit_machines(figure_tour *tour, size_t first)
     return going;
 }
 
+// Each density is a subject. They share one figure, which is drawn for the lowest.
+static bool visit_densities(figure_tour *tour, be_subject subject)
+{
+    be_row like = subject.results.rows[0];
+    const be_row *lowest = be_next_density(subject.whole, &like, NULL);
+    if (!be_same_case(&like, lowest))
+        return true;
+    like.parameters[be_find_parameter(&like, "density") - like.parameters].in_name = false;
+    subject.variant = be_case_label(&like);
+    be_figure figure = {0};
+    be_error why = {0};
+    bool going = be_density_figure(&subject, &figure, &why)
+                     ? offer(tour, &subject, "density", &figure)
+                     : pass_over(tour, &why);
+    be_figure_free(&figure);
+    return going;
+}
+
 static bool visit_subject(const be_subject *subject, void *context)
 {
     figure_tour *tour = context;
+    if (!subject->is_sweep && be_in_density_sweep(subject->whole, subject->results.rows))
+        return visit_densities(tour, *subject);
     bool going = remember(tour, subject);
     for (const be_figure_kind *kind = be_figure_kinds; going && kind->name; kind++) {
         be_figure figure = {0};
