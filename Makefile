@@ -19,6 +19,7 @@ include mk/checks.mk
 include mk/examples.mk
 include mk/plugin.mk
 include mk/cub.mk
+include mk/mpi.mk
 include mk/bundle.mk
 include mk/course.mk
 
@@ -51,7 +52,7 @@ plots: $(BIN)/breakeven
 # In `make clean all`, config.mk is already written for the second goal, and stays.
 clean:
 	$(Q)rm -f $(LAB_PROGRAMS) $(BIN)/breakeven $(LIBRARY) $(BUILD)/calibrate $(EXAMPLE_PROGRAMS)
-	$(Q)rm -f $(CUB_LIBRARY) $(CUB_LOG)
+	$(Q)rm -f $(CUB_LIBRARY) $(CUB_LOG) $(MPI_LIBRARY)
 	$(Q)rm -f $(TEST_PROGRAMS) $(STANDIN) $(PLUGIN) $(if $(strip $(PACKAGE_SETS)),,$(CONFIG))
 	$(Q)rm -rf $(OBJECTS) $(GENERATED) $(TEST_CACHE) $(BUNDLE) $(BUNDLE_BUILD) $(BUILD)/peers
 	@rmdir $(dir $(STANDIN)) $(BUILD)/tests $(BUILD)/examples $(dir $(BUNDLE)) $(BUILD) 2>/dev/null || true
@@ -80,9 +81,10 @@ help:
 	@echo 'Settings, as in: make lab3 CC=clang'
 	@echo '  SETUP=no     never install a package'
 	@echo '  DEPS=DIR     also look for libraries in this prefix, and install nothing'
-	@echo '  CUDA=no      leave CUDA out; likewise OPENCL=no and OPENMP=no'
+	@echo '  CUDA=no      leave CUDA out; likewise OPENCL=no, OPENMP=no and MPI=no'
 	@echo '  CUB=no       do not build the CUB peers of lab 10, which take nvcc about a minute'
 	@echo '  CUDA_HOME    the CUDA toolkit, when nvcc is not on PATH'
+	@echo '  MPICC        the compiler wrapper of the MPI to use (default: mpicc)'
 	@echo '  ARCH=FLAG    the CPU to build for (default: -march=native)'
 	@echo '  CC, CXX      the compilers; CPPFLAGS, CFLAGS, CXXFLAGS, LDFLAGS add to their flags'
 	@echo '  BUILD, BIN   the folders for objects (build) and for programs (.)'

@@ -14,7 +14,8 @@ ALL_CXXFLAGS += -fPIC
 ALL_LDFLAGS += -Wl,--disable-new-dtags '-Wl,-rpath,$$ORIGIN/lib:$$ORIGIN/../lib'
 endif
 
+# An MPI must be the cluster's own, so a bundle has none.
 bundle:
 	$(Q)$(MAKE) all test-programs BUILD=$(BUNDLE_BUILD) BIN=$(BUNDLE_BUILD) ARCH=$(BUNDLE_ARCH) \
-	    RELOCATABLE=1 SETUP=no CUB=$(CUB)
+	    RELOCATABLE=1 SETUP=no MPI=no CUB=$(CUB)
 	$(Q)scripts/bundle $(BUNDLE_BUILD) $(BUNDLE)

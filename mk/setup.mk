@@ -10,6 +10,7 @@ endif
 # The package sets of scripts/setup.
 PACKAGE_SETS := $(if $(filter-out help clean format autograder handout,$(GOALS)),labs) \
                 $(if $(filter test test-programs bundle gpu-check lint,$(GOALS)),test-programs) \
+                $(if $(filter test lab16 %/lab16,$(GOALS)),mpi) \
                 $(if $(filter test,$(GOALS)),test) \
                 $(if $(filter lint format,$(GOALS)),lint)
 
@@ -21,7 +22,7 @@ DRY_RUN := $(strip $(foreach letter,n q t,$(findstring $(letter),$(MAKE_LETTERS)
 # $(call quote,TEXT) is TEXT as one shell word.
 quote = '$(subst ','\'',$(1))'
 SETTING_NAMES := CC CXX CPPFLAGS CFLAGS CXXFLAGS LDFLAGS LDLIBS ARCH WERROR DEPS \
-                 CUDA CUDA_HOME OPENCL OPENMP
+                 CUDA CUDA_HOME OPENCL OPENMP MPI MPICC
 SETTINGS = $(foreach name,$(SETTING_NAMES),$(name)=$(call quote,$($(name))))
 
 # Probing takes a moment, and doing it on every run notices a toolkit that was installed since.

@@ -66,6 +66,14 @@ has_oclgrind_headers() {
     has_header oclgrind/Plugin.h && has_header CL/cl.h && links -loclgrind
 }
 
+# Prints the compiler wrapper of an MPI that builds a program. MPICC may hold several words.
+working_mpicc() {
+    wrapper=${MPICC:-mpicc}
+    [ -n "${MPICC:-}" ] || [ -z "$DEPS" ] || [ ! -x "$DEPS/bin/mpicc" ] || wrapper=$DEPS/bin/mpicc
+    printf '#include <mpi.h>\nint main(void) { return MPI_Init(0, 0); }\n' >"$scratch/mpi.c"
+    $wrapper "$scratch/mpi.c" -o "$scratch/mpi" >/dev/null 2>&1 && echo "$wrapper"
+}
+
 has_mpfr() {
     has_header mpfr.h && links -lmpfr -lgmp
 }

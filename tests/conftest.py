@@ -57,6 +57,65 @@ def run(programs, tmp_path):
     return run_program
 
 
+# Open MPI's settings to run as root, with more ranks than cores, and on this machine alone. MPICH
+# needs only the last two.
+MPI_SETTINGS = {
+    "OMPI_ALLOW_RUN_AS_ROOT": "1",
+    "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM": "1",
+    "OMPI_MCA_rmaps_base_oversubscribe": "1",
+    "PRTE_MCA_rmaps_default_mapping_policy": ":oversubscribe",
+    "OMPI_MCA_hwloc_base_binding_policy": "none",
+    "OMPI_MCA_mpi_yield_when_idle": "1",
+    "OMPI_MCA_pml": "ob1",
+    "OMPI_MCA_btl": "self,vader",
+    "OMPI_MCA_btl_vader_single_copy_mechanism": "none",
+    "OMPI_MCA_oob_tcp_if_include": "127.0.0.0/8",
+    "HYDRA_IFACE": "lo",
+    "UCX_TLS": "self,sm",
+}
+
+
+@pytest.fixture
+def mpirun(programs, tmp_path):
+    """mpirun(3, "lab16", ...) is `run` on three ranks. mpirun.start() takes the launcher's own
+    arguments, and does not wait. MPIRUN names another launcher."""
+    launcher = shutil.which(os.environ.get("MPIRUN", "mpirun"))
+    if not launcher or not (programs / "breakeven-mpi.so").exists():
+        pytest.skip("needs mpirun, and a build with MPI")
+    started = []
+
+    def start(*arguments, env=None):
+        process = subprocess.Popen(
+            [launcher, *map(str, arguments)],
+            cwd=tmp_path,
+            env={**os.environ, **MPI_SETTINGS, **(env or {})},
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.PIPE,
+            text=True,
+        )
+        started.append(process)
+        return process
+
+    def finish(process, expect=0, timeout=120, stdin=None):
+        out, err = process.communicate(stdin, timeout=timeout)
+        assert expect is None or process.returncode == expect, out + err
+        return subprocess.CompletedProcess(process.args, process.returncode, out, err)
+
+    class Launcher:
+        def __init__(self):
+            self.start, self.finish = start, finish
+
+        def __call__(self, ranks, program, *arguments, env=None, **options):
+            return finish(start("-n", ranks, programs / program, *arguments, env=env), **options)
+
+    yield Launcher()
+    for process in started:
+        if process.poll() is None:
+            process.terminate()  # which, unlike SIGKILL, lets the launcher end its ranks
+            process.wait(timeout=30)
+
+
 @pytest.fixture
 def load(tmp_path):
     """Reads a file that a program wrote, as strict JSON."""

@@ -19,15 +19,8 @@ static bool find_plugin(char path[BE_MAX_PATH], be_error *why)
         return (realpath(named, path) && access(path, R_OK) == 0) ||
                be_fail(why, BE_UNSUPPORTED, "BREAKEVEN_PLUGIN names %s, which cannot be read",
                        named);
-    char folder[BE_MAX_PATH];
-    be_program_folder(folder);
-    const char *const places[] = {"", "/lib", "/../lib/breakeven"};
-    for (size_t i = 0; i < BE_LENGTH(places); i++) {
-        be_format(path, BE_MAX_PATH, "%s%s/" PLUGIN, folder, places[i]);
-        if (access(path, R_OK) == 0)
-            return true;
-    }
-    return be_fail(why, BE_UNSUPPORTED, "the counting plug-in, " PLUGIN ", is not built: " REMEDY);
+    return be_find_companion(PLUGIN, path) ||
+           be_fail(why, BE_UNSUPPORTED, "the counting plug-in, " PLUGIN ", is not built: " REMEDY);
 }
 
 bool be_find_counter(be_counter *counter, const char *counts_path, be_error *why)

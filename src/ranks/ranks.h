@@ -15,7 +15,11 @@ typedef struct {
     void *communicator;        // NULL in a group of one
 } be_ranks;
 
-// Once in a process. It fails if a launcher started several and this build has no MPI.
+// Whether this build has an MPI that can be loaded. It is local.
+bool be_find_mpi(be_error *why);
+
+// Once in a process. It fails if a launcher started several and this build has no MPI, or another
+// than the launcher's. `rank` is then the launcher's, so that one process can give the message.
 bool be_join_ranks(be_ranks *ranks, be_error *error);
 void be_leave_ranks(be_ranks *ranks);
 
@@ -34,6 +38,9 @@ be_share be_share_of(size_t total, int rank, int count);
 // that names an index is kept. It is local.
 void be_device_for_rank(const be_ranks *ranks, const char *choice, char *own, size_t size);
 
+// The threads that this rank may use, if it is to leave the node's other ranks their share.
+int be_threads_for_rank(const be_ranks *ranks);
+
 // True if no rank has an error. Otherwise all are given the error of the first that has one.
 bool be_all_succeeded(const be_ranks *ranks, be_error *error);
 
@@ -44,7 +51,12 @@ void be_sleeping_barrier(const be_ranks *ranks);
 void be_largest_over_ranks(const be_ranks *ranks, double *values, size_t count);
 // From rank 0.
 void be_broadcast(const be_ranks *ranks, void *bytes, size_t size);
+void be_broadcast_from(const be_ranks *ranks, int from, void *bytes, size_t size);
 // Each rank has filled its be_share_of() the items, and receives the others.
 void be_exchange_shares(const be_ranks *ranks, void *items, size_t total, size_t item_size);
+
+// Between two ranks, which give the same size. The sender waits for the receiver.
+void be_send(const be_ranks *ranks, int to, const void *bytes, size_t size);
+void be_receive(const be_ranks *ranks, int from, void *bytes, size_t size);
 
 #endif

@@ -154,32 +154,78 @@ static bool write_and_close(const char *path, int descriptor, writer from, be_er
     return written;
 }
 
+static volatile sig_atomic_t held_signal, expects_kill;
+static const char *volatile unfinished; // the file that is being written, under its temporary name
+
+void be_expect_to_be_killed(void)
+{
+    expects_kill = true;
+}
+
+// A file without a name vanishes with its process, even after SIGKILL. -1 where there are none.
+static int open_nameless(const char *folder)
+{
+#ifdef O_TMPFILE
+    if (expects_kill && access("/proc/self/fd", X_OK) == 0)
+        return open(folder, O_WRONLY | O_TMPFILE | O_CLOEXEC, 0666);
+#endif
+    (void)folder;
+    return -1;
+}
+
+// Gives an unused name to the nameless file, or else to a new one. Returns its descriptor, or -1.
+static int name_temporary(const char *folder, int nameless, char *name, size_t size)
+{
+    char link[64];
+    be_format(link, sizeof link, "/proc/self/fd/%d", nameless);
+    for (int attempt = 0;; attempt++) {
+        be_format(name, size, "%s/.breakeven-%ld-%d.part", folder, (long)getpid(), attempt);
+        int descriptor = -1;
+        if (nameless < 0)
+            descriptor = open(name, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+        else if (linkat(AT_FDCWD, link, AT_FDCWD, name, AT_SYMLINK_FOLLOW) == 0)
+            descriptor = nameless;
+        if (descriptor >= 0)
+            unfinished = name;
+        if (descriptor >= 0 || errno != EEXIST)
+            return descriptor;
+    }
+}
+
 static bool replace(const char *path, const destination *to, writer from, be_error *error)
 {
-    char temporary[BE_MAX_PATH + 64];
-    int descriptor = -1;
-    for (int attempt = 0; descriptor < 0; attempt++) {
-        be_format(temporary, sizeof temporary, "%s/.breakeven-%ld-%d.part", to->folder,
-                  (long)getpid(), attempt);
-        descriptor = open(temporary, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
-        if (descriptor < 0 && errno != EEXIST)
-            return cannot_write(path, errno, error);
-    }
-    if (to->exists)
+    char temporary[BE_MAX_PATH + 64] = "";
+    int nameless = open_nameless(to->folder);
+    int descriptor = nameless < 0 ? name_temporary(to->folder, -1, temporary, sizeof temporary)
+                                  : fcntl(nameless, F_DUPFD_CLOEXEC, 0);
+    if (descriptor >= 0 && to->exists)
         fchmod(descriptor, to->mode & 0777);
-    bool written = write_and_close(path, descriptor, from, error);
+    bool written = descriptor < 0 ? cannot_write(path, errno, error)
+                                  : write_and_close(path, descriptor, from, error);
+    if (written && nameless >= 0 &&
+        name_temporary(to->folder, nameless, temporary, sizeof temporary) < 0)
+        written = cannot_write(path, errno, error);
     if (written && rename(temporary, to->path) != 0)
         written = cannot_write(path, errno, error);
     if (!written)
         unlink(temporary);
+    unfinished = NULL;
+    if (nameless >= 0)
+        close(nameless);
     return written;
 }
 
-static volatile sig_atomic_t held_signal;
-
+// A rank cannot hold a signal: it may be waiting for another that has already died of it.
 static void hold_signal(int number)
 {
     held_signal = number;
+    if (!expects_kill)
+        return;
+    const char *name = unfinished;
+    if (name)
+        unlink(name);
+    (void)signal(number, SIG_DFL);
+    (void)raise(number);
 }
 
 bool be_write_is_interrupted(void)
@@ -251,4 +297,17 @@ void be_program_folder(char folder[BE_MAX_PATH])
 {
     be_program_path(folder);
     keep_folder(folder);
+}
+
+bool be_find_companion(const char *name, char path[BE_MAX_PATH])
+{
+    char folder[BE_MAX_PATH];
+    be_program_folder(folder);
+    const char *const places[] = {"", "/lib", "/../lib/breakeven"};
+    for (size_t i = 0; i < BE_LENGTH(places); i++) {
+        be_format(path, BE_MAX_PATH, "%s%s/%s", folder, places[i], name);
+        if (access(path, R_OK) == 0)
+            return true;
+    }
+    return false;
 }

@@ -24,6 +24,10 @@ bool be_write_stream(const char *path, bool (*write)(FILE *, void *context, be_e
 // For a `write` that takes long: whether Ctrl-C or SIGTERM is waiting for it to give up.
 bool be_write_is_interrupted(void);
 
+// For one process of several, which a launcher kills when another fails. From now on a signal
+// abandons a write at once, and where the file system allows, a file has no name until it is whole.
+void be_expect_to_be_killed(void);
+
 // Whether be_write_file() could succeed, asked before a long run rather than after it.
 bool be_check_writable(const char *path, be_error *error);
 
@@ -33,5 +37,7 @@ bool be_make_folders(const char *path, be_error *error);
 void be_program_path(char path[BE_MAX_PATH]);
 // The folder that holds the running program; "." if it cannot be found.
 void be_program_folder(char folder[BE_MAX_PATH]);
+// Finds a file that is built with the programs: beside them, in lib/ or in ../lib/breakeven/.
+bool be_find_companion(const char *name, char path[BE_MAX_PATH]);
 
 #endif
