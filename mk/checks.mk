@@ -21,6 +21,8 @@ $(TEST_PROGRAMS): $(BUILD)/%: $(OBJECTS)/%.c.o $(call objects,$(TEST_SUPPORT)) $
 	$(call step,LINK)
 	$(Q)$(LINK) -lcmocka $(CONFIG_TEST_LDLIBS)
 
+$(BUILD)/tests/test_gather_rk4: CONFIG_TEST_LDLIBS += $(CONFIG_CVODE_LDLIBS)
+
 $(STANDIN): $(call objects,$(STANDIN_SOURCES))
 	$(call step,LINK)
 	$(Q)$(CC) -shared $(CFLAGS) $(ALL_LDFLAGS) $^ -o $@ -lpthread -ldl -lm

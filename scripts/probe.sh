@@ -78,6 +78,19 @@ has_mpfr() {
     has_header mpfr.h && links -lmpfr -lgmp
 }
 
+# Prints the libraries that CVODE needs. SUNDIALS 7 moved its core into one of its own.
+cvode_libraries() {
+    has_header cvode/cvode.h || return 1
+    for core in ' -lsundials_core' ''; do
+        # shellcheck disable=SC2086
+        if links -lsundials_cvode -lsundials_nvecserial $core; then
+            echo "-lsundials_cvode -lsundials_nvecserial$core"
+            return
+        fi
+    done
+    return 1
+}
+
 # Prints a Python that has pytest. A distribution's package serves only its own Python.
 python_with_pytest() {
     for python in python3 /usr/bin/python3; do
