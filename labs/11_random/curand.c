@@ -7,11 +7,9 @@
 
 #include "src/device/cuda_driver.h"
 #include "src/device/state.h"
-#include "src/support/file.h"
-#include "src/support/text.h"
+#include "src/peers/vendor.h"
 
 #include <curand.h>
-#include <dlfcn.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -25,52 +23,37 @@
 typedef struct {
     CURAND_FUNCTIONS(BE_SYMBOL_MEMBER)
     curandGenerator_t generator;
+    cudaStream_t stream;
+    uint64_t seed;
     // cuRAND makes normal numbers only in pairs, so the last of an odd count is made aside.
     be_buffer *pair, *first_of_pair, *last;
 } peer;
 
-// The library stays loaded, because the CUDA runtime inside it has work to do at exit.
-static void *open_library(void)
-{
-    char name[32];
-    be_format(name, sizeof name, "libcurand.so.%d", CURAND_VER_MAJOR);
-    void *library = dlopen(name, RTLD_NOW | RTLD_LOCAL);
-    const char *const toolkits[] = {getenv("CUDA_HOME"), getenv("CUDA_PATH"),
-                                    getenv("CONDA_PREFIX"), "/usr/local/cuda"};
-    for (size_t i = 0; i < 2 * BE_LENGTH(toolkits) && !library; i++) {
-        if (!toolkits[i / 2])
-            continue;
-        char path[BE_MAX_PATH];
-        be_format(path, sizeof path, "%s/%s/%s", toolkits[i / 2], i % 2 ? "lib" : "lib64", name);
-        library = dlopen(path, RTLD_NOW | RTLD_LOCAL);
-    }
-    return library;
-}
-
-static bool load(peer *curand)
-{
-    void *library = open_library();
-    bool complete = library != NULL;
-#define FIND(function)                                                                             \
-    complete = complete && (curand->function = dlsym(library, BE_SYMBOL_NAME(function))) != NULL;
-    CURAND_FUNCTIONS(FIND)
-#undef FIND
-    return complete;
-}
-
 // Its set-up happens here, outside the clocks.
-static curandStatus_t start(peer *curand, be_device *gpu, uint64_t seed)
+static bool start(void *state)
 {
-    cudaStream_t stream = be_native_stream(gpu); // this also makes our context the current one
-    curandStatus_t status =
-        curand->curandCreateGenerator(&curand->generator, CURAND_RNG_PSEUDO_PHILOX4_32_10);
-    if (status == CURAND_STATUS_SUCCESS)
-        status = curand->curandSetStream(curand->generator, stream);
-    if (status == CURAND_STATUS_SUCCESS)
-        status = curand->curandSetPseudoRandomGeneratorSeed(curand->generator, seed);
-    return status == CURAND_STATUS_SUCCESS ? curand->curandGenerateSeeds(curand->generator)
-                                           : status;
+    peer *curand = state;
+    curandGenerator_t generator;
+    if (curand->curandCreateGenerator(&generator, CURAND_RNG_PSEUDO_PHILOX4_32_10) !=
+        CURAND_STATUS_SUCCESS)
+        return false;
+    if (curand->curandSetStream(generator, curand->stream) != CURAND_STATUS_SUCCESS ||
+        curand->curandSetPseudoRandomGeneratorSeed(generator, curand->seed) !=
+            CURAND_STATUS_SUCCESS ||
+        curand->curandGenerateSeeds(generator) != CURAND_STATUS_SUCCESS) {
+        curand->curandDestroyGenerator(generator);
+        return false;
+    }
+    curand->generator = generator;
+    return true;
 }
+
+#define SYMBOL(function) BE_VENDOR_SYMBOL(peer, function)
+static const be_vendor_library library = {
+    .files = {"libcurand.so.10", "libcurand.so.10"},
+    .symbols = (const be_vendor_symbol[]){CURAND_FUNCTIONS(SYMBOL){0}},
+    .start = start,
+};
 
 bool random_open_curand(be_device *gpu, be_data *d, be_error *error)
 {
@@ -79,11 +62,11 @@ bool random_open_curand(be_device *gpu, be_data *d, be_error *error)
     peer *curand = d->state = calloc(1, sizeof *curand);
     if (!curand)
         return be_fail(error, BE_FAILED, "out of memory");
-    if (!load(curand))
-        return be_fail(error, BE_UNSUPPORTED, "cuRAND was not found: set CUDA_HOME to a toolkit");
-    curandStatus_t status = start(curand, gpu, d->seed);
-    if (status != CURAND_STATUS_SUCCESS)
-        return be_fail(error, BE_UNSUPPORTED, "cuRAND could not start (status %d)", (int)status);
+    curand->stream = be_native_stream(gpu);
+    curand->seed = d->seed;
+    if (!be_start_vendor_library(gpu, &library, curand))
+        return be_fail(error, BE_UNSUPPORTED,
+                       "cuRAND was not found, or did not start: set CUDA_HOME to a toolkit");
     if (random_source(d).distribution == BE_NORMAL && d->n % 2 == 1) {
         curand->pair = be_allocate(gpu, d->dtype, 2);
         curand->first_of_pair = be_view(gpu, curand->pair, 0, 1);

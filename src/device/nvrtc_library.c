@@ -3,11 +3,10 @@
 
 #ifdef BE_HAVE_CUDA
 #include "src/device/nvrtc_library.h"
+#include "src/device/toolkits.h"
 
 #include <dlfcn.h>
-#include <glob.h>
 #include <pthread.h>
-#include <stdlib.h>
 #include <string.h>
 
 enum { OLDEST = 12, NEWEST = 13 };
@@ -37,8 +36,9 @@ static bool find_functions(be_nvrtc *nvrtc, void *library)
     return complete;
 }
 
-static bool try_file(be_nvrtc *nvrtc, const char *file)
+static bool try_file(void *found_nvrtc, const char *file)
 {
+    be_nvrtc *nvrtc = found_nvrtc;
     void *library = dlopen(file, RTLD_NOW | RTLD_LOCAL);
     if (!library)
         return false;
@@ -59,33 +59,12 @@ static bool try_file(be_nvrtc *nvrtc, const char *file)
     return true;
 }
 
-static bool try_toolkit(be_nvrtc *nvrtc, const char *toolkit, const char *name)
-{
-    static const char *const folders[] = {"lib64", "lib", "targets/x86_64-linux/lib",
-                                          "targets/sbsa-linux/lib"};
-    for (size_t i = 0; toolkit && *toolkit && i < BE_LENGTH(folders); i++) {
-        char path[BE_MAX_PATH];
-        be_format(path, sizeof path, "%s/%s/%s", toolkit, folders[i], name);
-        if (try_file(nvrtc, path))
-            return true;
-    }
-    return false;
-}
-
 static void search(be_nvrtc *nvrtc, int major)
 {
     char name[32];
     be_format(name, sizeof name, "libnvrtc.so.%d", major);
-    if (try_file(nvrtc, name) || try_toolkit(nvrtc, getenv("CUDA_HOME"), name) ||
-        try_toolkit(nvrtc, getenv("CUDA_PATH"), name) ||
-        try_toolkit(nvrtc, getenv("CONDA_PREFIX"), name))
-        return;
-    glob_t toolkits = {0};
-    if (glob("/usr/local/cuda*", 0, NULL, &toolkits) == 0)
-        for (size_t i = 0; i < toolkits.gl_pathc; i++)
-            if (try_toolkit(nvrtc, toolkits.gl_pathv[i], name))
-                break;
-    globfree(&toolkits);
+    if (!try_file(nvrtc, name))
+        be_search_toolkits(name, try_file, nvrtc);
 }
 
 // Each is looked for once, and stays loaded.

@@ -5,11 +5,9 @@
 // cuBLAS's header leans on the runtime's, which a small installation may lack.
 #if defined(BE_HAVE_CUDA) && __has_include(<cublas_v2.h>) && __has_include(<crt/host_defines.h>)
 #include "src/device/cuda_driver.h"
-#include "src/device/nvrtc_library.h"
-#include "src/support/text.h"
+#include "src/peers/vendor.h"
 
 #include <cublas_v2.h>
-#include <dlfcn.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -18,24 +16,16 @@
     X(cublasDestroy) X(cublasSetStream) X(cublasSetMathMode) X(cublasSgemm) X(cublasDgemm)
 
 struct be_cublas {
-#define FIELD(function) __typeof__(function) *(function);
-    FUNCTIONS(FIELD)
-#undef FIELD
+    FUNCTIONS(BE_SYMBOL_MEMBER)
     cublasHandle_t handle; // NULL if it did not start
     cudaStream_t stream;
 };
 
-// The library stays loaded, because the CUDA runtime inside it has work to do at exit.
-static bool try_file(struct be_cublas *cublas, const char *file)
+static bool start(void *peer)
 {
-    void *library = dlopen(file, RTLD_NOW | RTLD_LOCAL);
-    bool complete = library != NULL;
-#define FIND(function)                                                                             \
-    complete = complete && (cublas->function = dlsym(library, BE_SYMBOL_NAME(function))) != NULL;
-    FUNCTIONS(FIND)
-#undef FIND
+    struct be_cublas *cublas = peer;
     cublasHandle_t handle = NULL;
-    if (!complete || cublas->cublasCreate(&handle) != CUBLAS_STATUS_SUCCESS)
+    if (cublas->cublasCreate(&handle) != CUBLAS_STATUS_SUCCESS)
         return false;
     // This mode keeps every bit of a float. TF32 has a mode of its own.
     if (cublas->cublasSetMathMode(handle, CUBLAS_DEFAULT_MATH) != CUBLAS_STATUS_SUCCESS) {
@@ -46,21 +36,12 @@ static bool try_file(struct be_cublas *cublas, const char *file)
     return true;
 }
 
-// The NVRTC that suits this GPU gives the newest version to try, and a folder to look in.
-static void search(struct be_cublas *cublas, int capability)
-{
-    const be_nvrtc *nvrtc = be_load_nvrtc(0, capability, NULL);
-    if (!nvrtc)
-        return;
-    const char *slash = strrchr(nvrtc->path, '/');
-    int folder = slash ? (int)(slash + 1 - nvrtc->path) : 0;
-    for (int major = nvrtc->version / 1000; major >= 12; major--) {
-        char path[BE_MAX_PATH];
-        be_format(path, sizeof path, "%.*slibcublas.so.%d", folder, nvrtc->path, major);
-        if (try_file(cublas, path + folder) || try_file(cublas, path))
-            return;
-    }
-}
+#define SYMBOL(function) BE_VENDOR_SYMBOL(struct be_cublas, function)
+static const be_vendor_library library = {
+    .files = {"libcublas.so.12", "libcublas.so.13"},
+    .symbols = (const be_vendor_symbol[]){FUNCTIONS(SYMBOL){0}},
+    .start = start,
+};
 
 static void stop(be_device *gpu)
 {
@@ -79,8 +60,7 @@ bool be_start_cublas(be_device *gpu, be_error *why)
         if (!gpu->cublas)
             return be_fail(why, BE_FAILED, "out of memory");
         gpu->stop_cublas = stop;
-        be_native_stream(gpu); // the handle belongs to the context that this makes current
-        search(gpu->cublas, gpu->info.capability);
+        be_start_vendor_library(gpu, &library, gpu->cublas);
     }
     return gpu->cublas->handle ||
            be_fail(why, BE_UNSUPPORTED,
