@@ -14,6 +14,7 @@ static const double negligible_seconds = 2e-6;
 // A shorter call is cheap to keep, and may yet be ranked by a cache that larger sizes leave.
 static const double costly_seconds = 2e-3;
 static const double hopeless_lag = 4, lag_when_pressed = 2;
+static const double polite_share = 1.0 / 6; // of the host's free memory
 
 static double work_ratio(const be_track *track, size_t from, size_t to)
 {
@@ -129,12 +130,28 @@ static bool fits(const be_track *track, size_t n)
     be_plan plan = track->operation->plan(n, track->dtype);
     return be_problem_fits(track->rig, track->operation, n, track->dtype, on_device, NULL) &&
            (n == track->largest ||
-            be_plan_bytes(&plan, BE_IN_PLACE) < (double)be_host_free_bytes() / 6);
+            be_plan_bytes(&plan, BE_IN_PLACE) < polite_share * (double)be_host_free_bytes());
 }
 
-static bool can_afford(be_track *track, double growth, bool pressed, double seconds)
+// Leaves out the stages that have no room for what they hold. False if one of them may be the best.
+static bool shed_the_bulky(be_track *track, size_t n)
 {
-    return choose_entrants(track, growth, pressed) &&
+    const be_rung *top = &track->rungs[track->rung_count - 1];
+    double share = n == track->largest ? 1 : polite_share;
+    for (int i = 0; i < track->entrant_count; i++) {
+        be_entrant *entrant = &track->entrants[i];
+        if (entrant->left_out.status == BE_OK &&
+            !be_stage_fits(track->rig, entrant->stage, n, track->dtype, share,
+                           &entrant->left_out) &&
+            be_lag(track, top, i) < lag_when_pressed)
+            return false;
+    }
+    return true;
+}
+
+static bool can_afford(be_track *track, size_t n, double growth, bool pressed, double seconds)
+{
+    return choose_entrants(track, growth, pressed) && shed_the_bulky(track, n) &&
            be_visit_seconds(track, &track->rungs[track->rung_count - 1], growth, 1) <= seconds;
 }
 
@@ -154,7 +171,8 @@ be_visit be_plan_climb(be_track *track, double seconds)
         if ((too_long && !is_last) || (more < 1.9 && n < track->largest) || !fits(track, n))
             continue;
         // Those well behind are shed before they can take most of what is left.
-        if (can_afford(track, more, false, seconds / 4) || can_afford(track, more, true, seconds)) {
+        if (can_afford(track, n, more, false, seconds / 4) ||
+            can_afford(track, n, more, true, seconds)) {
             drop_those_left_out(track);
             return (be_visit){n, 1};
         }

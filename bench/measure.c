@@ -33,6 +33,12 @@ be_row be_describe_row(const be_problem *problem, const be_stage *stage, size_t 
         .bytes_out = be_plan_bytes(plan, BE_OUTPUT),
         .max_error = NAN,
     };
+    if (stage->holds) {
+        be_holdings held = stage->holds(stage, row.size, row.dtype);
+        row.bytes = held.bytes;
+        row.flops = held.flops;
+        row.working_set += held.kept;
+    }
     be_format(row.operation, sizeof row.operation, "%s", problem->operation->name);
     be_format(row.stage, sizeof row.stage, "%s", stage->name);
     for (int i = 0; i < BE_MAX_CASE_PARAMETERS && plan->parameters[i].key[0]; i++) {
@@ -94,6 +100,7 @@ static bool add_rows(be_problem *problem, const be_stage *stage, be_results *res
         be_row row = be_describe_row(problem, stage, block);
         be_error why = {0};
         if (be_stage_applies(problem->rig, stage, row.dtype, &why) &&
+            be_stage_fits(problem->rig, stage, row.size, row.dtype, 1, &why) &&
             be_forecast_allows(problem, stage, block, &why))
             be_measure_row(problem, stage, block, false, &row);
         else

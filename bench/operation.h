@@ -47,6 +47,8 @@ typedef struct {
     be_buffer *device[BE_MAX_OPERANDS];
     const void *variant; // the stage's own `variant`
     void *state;         // whatever the stage's prepare() put here
+
+    struct be_team *team; // the MPI ranks that share the work, or NULL: see scaling.h
 } be_data;
 
 typedef struct {
@@ -64,6 +66,15 @@ typedef struct {
     bool is_ladder;      // by default it runs, briefly, at sizes 1, 8, 64... up to default_size
     size_t explain_size; // for --explain, where the size that it would choose is too small or slow
 } be_operation;
+
+// What a stage's prepare() makes beside the operands, such as a matrix in the stage's own layout.
+// All but `flops` are in bytes.
+typedef struct {
+    double kept;           // what a call works on: on the device, for a device stage
+    double host_peak;      // the most that the host holds, while it is being made or afterwards
+    double largest_buffer; // on the device
+    double bytes, flops;   // of one call in this layout, in place of the plan's
+} be_holdings;
 
 // A stage has either `host` functions or a `device` function.
 typedef struct be_stage {
@@ -86,6 +97,8 @@ typedef struct be_stage {
     // the row, or fail the stage.
     bool (*describe)(const be_data *data, be_row *row, be_error *error);
     void (*finish)(be_device *gpu, be_data *data); // frees the state, if there is any
+    // Optional, for a prepare() that takes much memory. The stage is skipped where it has no room.
+    be_holdings (*holds)(const struct be_stage *stage, size_t n, be_type dtype);
 
     bool sweeps_blocks; // is run at each block size from 32 to 1024
     bool pinned;        // its host arrays are in pinned memory

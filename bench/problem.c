@@ -32,6 +32,32 @@ double be_plan_bytes(const be_plan *plan, be_role roles)
     return bytes;
 }
 
+typedef struct {
+    double on_host, on_device, largest_buffer;
+    const char *host_words;
+} demand;
+
+static bool has_room(const be_rig *rig, const char *name, size_t n, bool on_device, demand asked,
+                     double host_share, be_error *error)
+{
+    const struct {
+        double needed, available;
+        const char *what;
+    } demands[] = {
+        {asked.on_host, host_share * (double)be_host_free_bytes(), asked.host_words},
+        {asked.on_device, on_device ? (double)be_device_free_bytes(rig->gpu) : INFINITY,
+         "on the device"},
+        {asked.largest_buffer, on_device ? (double)rig->device.max_buffer_bytes : INFINITY,
+         "in one device buffer"},
+    };
+    for (size_t i = 0; i < BE_LENGTH(demands); i++)
+        if (demands[i].needed > demands[i].available)
+            return be_fail(error, BE_UNSUPPORTED, "%s at size %zu needs %s %s; %s is available",
+                           name, n, be_show_bytes(demands[i].needed).text, demands[i].what,
+                           be_show_bytes(demands[i].available).text);
+    return true;
+}
+
 bool be_problem_fits(const be_rig *rig, const be_operation *operation, size_t n, be_type dtype,
                      bool on_device, be_error *error)
 {
@@ -48,21 +74,23 @@ bool be_problem_fits(const be_rig *rig, const be_operation *operation, size_t n,
     if (on_device && rig->device.shares_host_memory)
         on_host += arrays;
 
-    const struct {
-        double needed, available;
-        const char *what;
-    } demands[] = {
-        {on_host, (double)be_host_free_bytes(), "of host memory, with the copies for checking"},
-        {arrays, on_device ? (double)be_device_free_bytes(rig->gpu) : INFINITY, "on the device"},
-        {largest, on_device ? (double)rig->device.max_buffer_bytes : INFINITY,
-         "in one device buffer"},
-    };
-    for (size_t i = 0; i < BE_LENGTH(demands); i++)
-        if (demands[i].needed > demands[i].available)
-            return be_fail(error, BE_UNSUPPORTED, "%s at size %zu needs %s %s; %s is available",
-                           operation->name, n, be_show_bytes(demands[i].needed).text,
-                           demands[i].what, be_show_bytes(demands[i].available).text);
-    return true;
+    return has_room(
+        rig, operation->name, n, on_device,
+        (demand){on_host, arrays, largest, "of host memory, with the copies for checking"}, 1,
+        error);
+}
+
+bool be_stage_fits(const be_rig *rig, const be_stage *stage, size_t n, be_type dtype,
+                   double host_share, be_error *error)
+{
+    if (!stage->holds)
+        return true;
+    be_holdings held = stage->holds(stage, n, dtype);
+    bool on_device = stage->device && rig->gpu;
+    double on_host = held.host_peak + (on_device && rig->device.shares_host_memory ? held.kept : 0);
+    return has_room(rig, stage->name, n, on_device,
+                    (demand){on_host, held.kept, held.largest_buffer, "of host memory"}, host_share,
+                    error);
 }
 
 static void *allocate(size_t bytes, be_error *error)

@@ -35,6 +35,9 @@ double be_plan_bytes(const be_plan *plan, be_role roles);
 // Allocates nothing. A refusal says what the size needs and what there is.
 bool be_problem_fits(const be_rig *rig, const be_operation *operation, size_t n, be_type dtype,
                      bool on_device, be_error *error);
+// The same for what a stage holds, given this share of the host's free memory.
+bool be_stage_fits(const be_rig *rig, const be_stage *stage, size_t n, be_type dtype,
+                   double host_share, be_error *error);
 
 // Allocates and fills the host's arrays. Free the problem even if this fails.
 bool be_make_problem(be_problem *problem, const be_rig *rig, const be_operation *operation,

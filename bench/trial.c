@@ -32,6 +32,8 @@ bool be_begin_trial(be_trial *trial, be_problem *problem, const be_stage *stage,
     *trial = (be_trial){.problem = problem, .stage = stage};
     if (!be_stage_applies(rig, stage, problem->data.dtype, &trial->error) || !be_trial_ok(trial))
         return false;
+    if (!be_stage_fits(rig, stage, problem->data.n, problem->data.dtype, 1, &trial->error))
+        return false;
     trial->gpu = stage->device ? rig->gpu : NULL;
     if (stage->pinned)
         be_pin_problem(problem, true);

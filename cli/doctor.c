@@ -5,6 +5,7 @@
 #include "src/explain/counts.h"
 #include "src/peers/blas.h"
 #include "src/peers/cub.h"
+#include "src/ranks/ranks.h"
 #include "src/support/build_info.h"
 #include "src/support/cache.h"
 #include "src/support/embedded.h"
@@ -102,6 +103,7 @@ static void check_cuda_peers(const be_nvrtc *nvrtc)
     be_format(cublas, sizeof cublas, "libcublas.so.%d", be_nvrtc_version(nvrtc) / 1000);
     check_toolkit_library("cuBLAS", cublas, "lab 12's cublas stage", nvrtc);
     check_toolkit_library("cuRAND", "libcurand.so.10", "lab 11's curand stage", nvrtc);
+    check_toolkit_library("cuSPARSE", "libcusparse.so.12", "lab 15's cusparse stage", nvrtc);
     be_error why = {0};
     if (be_find_cub(&why))
         say("found", "CUB", "built for lab 10's cub stages");
@@ -273,6 +275,22 @@ static void check_plugin(void)
     say("", "", "%s", why.message);
 }
 
+static void check_mpi(void)
+{
+    be_error why = {0};
+    char launcher[BE_MAX_PATH];
+    if (!be_find_mpi(&why)) {
+        say("missing", "MPI", "needed to run lab 16, ssa and lift on several ranks");
+        say("", "", "%s", why.message);
+        say_how_to_install("libopenmpi-dev openmpi-bin", "open-mpi", ", then run make again");
+    } else if (be_find_program("mpirun", launcher) || be_find_program("srun", launcher)) {
+        say("found", "MPI", "%s", launcher);
+    } else {
+        say("missing", "MPI", "it is in this build, but neither mpirun nor srun is on PATH");
+        say_how_to_install("openmpi-bin", "open-mpi", "");
+    }
+}
+
 static void check_cache(void)
 {
     char folder[BE_MAX_PATH];
@@ -311,6 +329,7 @@ int doctor_command(int argc, char **argv)
     check_random123();
     check_programs();
     check_plugin();
+    check_mpi();
     check_cache();
     printf("\n%s\n",
            works ? "The labs can run here."

@@ -1,8 +1,10 @@
 // The flags that choose the system.
 #include "labs/15_gather/gather.h"
 
+#include "bench/options.h"
+
 static double density = 1;
-static int pattern = GATHER_RANDOM;
+static int pattern = -1; // a gather_pattern, once --indices has chosen
 
 const be_flag gather_flags[] = {
     {"--density", "SHARE", "the share of R's entries that are not zero (default 1)", be_read_share,
@@ -14,6 +16,29 @@ const be_flag gather_flags[] = {
 
 gather_system gather_chosen_system(size_t n, uint64_t seed)
 {
-    return (gather_system){
-        .n = n, .density = density, .pattern = (gather_pattern)pattern, .seed = seed};
+    return (gather_system){.n = n,
+                           .density = density,
+                           .pattern = pattern == GATHER_LOCAL ? GATHER_LOCAL : GATHER_RANDOM,
+                           .seed = seed};
+}
+
+// Once --indices has chosen, there is no second pattern to compare, unless nothing else was named.
+static void leave_out_local(be_options *options)
+{
+    const be_stage **kept = options->stages;
+    for (const be_stage **stage = options->stages; *stage; stage++)
+        if ((*stage)->operation != &gather_local_operation)
+            *kept++ = *stage;
+    if (kept != options->stages)
+        *kept = NULL;
+}
+
+bool gather_check_flags(be_options *options, be_error *error)
+{
+    if (options->sizes[1] > GATHER_LARGEST)
+        return be_fail(error, BE_BAD_INPUT, "a system has at most %d equations, not %zu",
+                       GATHER_LARGEST, options->sizes[1]);
+    if (pattern >= 0)
+        leave_out_local(options);
+    return true;
 }
