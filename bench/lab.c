@@ -137,13 +137,12 @@ static bool open_rig(lab_run *run)
     return true;
 }
 
-static void describe_run(lab_run *run, int argc, char **argv)
+void be_name_run(be_context *context, const be_lab *lab, const char *launcher, int argc,
+                 char **argv)
 {
-    be_context *context = &run->results.context;
-    *context = be_describe_run(&run->rig);
-    be_format(context->lab, sizeof context->lab, "%s", run->lab->name);
-    be_format(context->title, sizeof context->title, "%s", run->lab->title);
-    be_format(context->command, sizeof context->command, "%s", run->lab->name);
+    be_format(context->lab, sizeof context->lab, "%s", lab->name);
+    be_format(context->title, sizeof context->title, "%s", lab->title);
+    be_format(context->command, sizeof context->command, "%s%s", launcher, lab->name);
     for (int i = 1; i < argc; i++) {
         size_t used = strlen(context->command);
         be_format(context->command + used, sizeof context->command - used, " %s", argv[i]);
@@ -264,17 +263,20 @@ static int report_wrong_stages(const lab_run *run)
     return wrong;
 }
 
+void be_results_path(const be_lab *lab, const be_options *options, char *path, size_t size)
+{
+    if (options->json)
+        be_format(path, size, "%s", options->json);
+    else if (options->series)
+        be_format(path, size, "results/%s-%s.json", lab->name, options->series->name);
+    else
+        be_format(path, size, "results/%s%s.json", lab->name, options->sweep ? "-sweep" : "");
+}
+
 // False when the run ends here, with its status in `status`.
 static bool begin(lab_run *run, int argc, char **argv, int *status)
 {
-    if (run->options.json)
-        be_format(run->json, sizeof run->json, "%s", run->options.json);
-    else if (run->options.series)
-        be_format(run->json, sizeof run->json, "results/%s-%s.json", run->lab->name,
-                  run->options.series->name);
-    else
-        be_format(run->json, sizeof run->json, "results/%s%s.json", run->lab->name,
-                  run->options.sweep ? "-sweep" : "");
+    be_results_path(run->lab, &run->options, run->json, sizeof run->json);
     const be_options *options = &run->options;
     if ((options->against && !be_load_profile(options->against, &run->card, &run->error)) ||
         !open_rig(run) ||
@@ -287,7 +289,8 @@ static bool begin(lab_run *run, int argc, char **argv, int *status)
         *status = 2; // nothing has run, so it is the path that is bad
         return false;
     }
-    describe_run(run, argc, argv);
+    run->results.context = be_describe_run(&run->rig);
+    be_name_run(&run->results.context, run->lab, "", argc, argv);
     return true;
 }
 
@@ -352,11 +355,8 @@ static int obey(lab_run *run, int argc, char **argv)
     return be_exit_status(&run->error);
 }
 
-int be_run_lab(const be_lab *lab, int argc, char **argv, FILE *out, FILE *err)
+static int run_alone(const be_lab *lab, int argc, char **argv, FILE *out, FILE *err)
 {
-    // Numbers are read and written with a point, whatever locale the program has chosen.
-    locale_t before = be_enter_c_locale();
-
     lab_run run = {.lab = lab, .out = out, .err = err, .started = be_now()};
     int status = obey(&run, argc, argv);
     if (status == 0 && (fflush(out) != 0 || ferror(out))) {
@@ -367,7 +367,14 @@ int be_run_lab(const be_lab *lab, int argc, char **argv, FILE *out, FILE *err)
         fprintf(err, "%s: %s\n", lab->name, run.error.message);
     be_results_free(&run.results);
     be_close_rig(&run.rig);
+    return status;
+}
 
+int be_run_lab(const be_lab *lab, int argc, char **argv, FILE *out, FILE *err)
+{
+    // Numbers are read and written with a point, whatever locale the program has chosen.
+    locale_t before = be_enter_c_locale();
+    int status = (lab->run_over_ranks ? lab->run_over_ranks : run_alone)(lab, argc, argv, out, err);
     be_leave_c_locale(before);
     return status;
 }

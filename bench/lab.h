@@ -31,10 +31,17 @@ typedef struct be_lab {
     void (*conclude_sweep)(FILE *out, const be_results *results, const be_profile *card);
     // What --explain adds for the card that --against names. It needs no device and no Oclgrind.
     bool (*explain_card)(FILE *out, const be_profile *card, be_error *error);
+    // be_run_scaling, for a lab whose stages are spread over MPI ranks. It takes over the run.
+    int (*run_over_ranks)(const struct be_lab *lab, int argc, char **argv, FILE *out, FILE *err);
 } be_lab;
 
 // A prepare() for threaded stages, which skips them in a build without OpenMP.
 bool be_needs_openmp(be_device *gpu, be_data *data, be_error *error);
+
+// Where a run is saved, and the lab and command that it records. `launcher` goes before that.
+void be_results_path(const be_lab *lab, const struct be_options *options, char *path, size_t size);
+void be_name_run(be_context *context, const be_lab *lab, const char *launcher, int argc,
+                 char **argv);
 
 // The whole of a lab's program. Returns its exit status.
 int be_run_lab(const be_lab *lab, int argc, char **argv, FILE *out, FILE *err);

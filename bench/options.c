@@ -60,6 +60,25 @@ static void declare_flags(be_flag table[FLAG_COUNT], be_options *options, typed_
     memcpy(table, flags, sizeof flags);
 }
 
+// These set a device against the CPU, which a lab that is spread over ranks does not do.
+static bool is_for_one_process(const char *flag)
+{
+    static const char *const names[] = {"--break-even", "--budget", "--against", "--share",
+                                        "--explain"};
+    for (size_t i = 0; i < BE_LENGTH(names); i++)
+        if (strcmp(flag, names[i]) == 0)
+            return true;
+    return false;
+}
+
+static bool refuse_over_ranks(const be_flag *flag, const char *text, be_error *error)
+{
+    (void)text;
+    return be_fail(error, BE_BAD_INPUT,
+                   "%s is for one process, and this lab varies the ranks: use an earlier lab",
+                   flag->name);
+}
+
 // Earlier labs' stages come first.
 static bool gather_stages(const be_lab *lab, const be_stage **stages, int *count, be_error *error)
 {
@@ -219,6 +238,9 @@ bool be_parse_options(const be_lab *lab, int argc, char **argv, be_options *opti
     typed_flags typed = {0};
     be_flag common[FLAG_COUNT];
     declare_flags(common, options, &typed);
+    for (be_flag *flag = common; lab->run_over_ranks && flag->name; flag++)
+        if (is_for_one_process(flag->name))
+            flag->read = refuse_over_ranks;
     if (!be_parse_flags(argc, argv, (const be_flag *const[]){common, lab->flags, NULL}, NULL,
                         error))
         return false;
@@ -237,7 +259,7 @@ bool be_parse_options(const be_lab *lab, int argc, char **argv, be_options *opti
         !keep_listed(options, typed.operations, true, error) ||
         !keep_listed(options, typed.stages, false, error))
         return false;
-    if (options->sweep && !typed.operations)
+    if (options->sweep && !typed.operations && !lab->run_over_ranks)
         leave_out_asides(options);
     if (options->sweep && !typed.stages)
         leave_out_mistakes(options);
@@ -251,7 +273,18 @@ void be_print_help(FILE *out, const be_lab *lab)
     typed_flags typed;
     be_flag common[FLAG_COUNT];
     declare_flags(common, &options, &typed);
-    fprintf(out, "%s: %s\n\nUsage: %s [flags]\n", lab->name, lab->title, lab->name);
+    be_flag *kept = common;
+    for (const be_flag *flag = common; flag->name; flag++) {
+        if (lab->run_over_ranks && is_for_one_process(flag->name))
+            continue;
+        *kept = *flag;
+        if (lab->run_over_ranks && strcmp(flag->name, "--threads") == 0)
+            kept->help = "CPU threads for each rank (default: 1)";
+        kept++;
+    }
+    *kept = (be_flag){0};
+    fprintf(out, "%s: %s\n\nUsage: %s%s [flags]\n", lab->name, lab->title,
+            lab->run_over_ranks ? "mpirun -n RANKS " : "", lab->name);
     if (lab->flags)
         be_print_flags(out, lab->flags);
     be_print_flags(out, common);

@@ -133,7 +133,8 @@ be_summary be_summarise(const be_row *row, be_clock clock);
 double be_median(const be_row *row, be_clock clock);
 
 // A case is one operation at one size and dtype: the rows that may be compared. A parameter in
-// the name belongs to the case if it is text (a shape) or the density, else to the stage (a block).
+// the name belongs to the case if it is text (a shape), the density or the ranks, else to the
+// stage (a block).
 bool be_defines_case(const be_row_parameter *parameter);
 bool be_same_case(const be_row *a, const be_row *b);
 // These three search the case of `like` among the rows that were measured the right way.
@@ -144,6 +145,15 @@ const be_row *be_best_device(const be_results *results, const be_row *like, be_c
 const be_row *be_right_way(const be_results *results, const be_row *wrong);
 // How many times faster `row` is than `baseline`. NaN if either is NULL, unmeasured or wrong-way.
 double be_speedup(const be_row *row, be_clock clock, const be_row *baseline);
+
+// --- scaling_rows.c: rows that were measured over MPI ranks
+
+double be_number_of(const be_row *row, const char *key); // NaN unless it has such a parameter
+double be_ranks_of(const be_row *row);                   // 0 for a row of any other run
+bool be_is_weak(const be_row *row);
+double be_most_ranks(const be_results *results);
+// Whether it was measured on the most ranks, which are several, from its operation's largest size.
+bool be_sums_up_scaling(const be_results *results, const be_row *row);
 
 // --- results_write.c and results_read.c: the JSON file
 

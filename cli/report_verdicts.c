@@ -143,9 +143,31 @@ static void warn(be_text *page, const be_results *results, bool says_no_gpu)
                      "Stages that failed, and so have no time: %zu. The tables say why.", failed);
 }
 
+// A run over MPI ranks asks how each side scales, and not which of them wins.
+static void tell_scaling(be_text *page, const be_results *results)
+{
+    warn(page, results, true);
+    if (be_most_ranks(results) < 2) {
+        html_element(page, "p", "This run had one rank, so nothing scaled.");
+        return;
+    }
+    be_text_print(page, "<ul>\n");
+    for (size_t i = 0; i < results->row_count; i++)
+        if (be_sums_up_scaling(results, &results->rows[i]))
+            html_element(page, "li", "%s", be_tell_scaling(&results->rows[i]).text);
+    be_text_print(page, "</ul>\n");
+    html_element(page, "p class=\"quiet\"",
+                 "Times are the slowest rank's, with its exchanges and a device's copies. A "
+                 "speedup over the CPU is on the same number of ranks.");
+}
+
 bool report_verdicts(be_text *page, const be_results *results, const be_profile *card, double share,
                      be_error *error)
 {
+    if (be_most_ranks(results) > 0) {
+        tell_scaling(page, results);
+        return true;
+    }
     be_text single_sizes = {0};
     verdict_job job = {.page = &single_sizes, .share = share};
     be_visit_subjects(results, tell_subject, &job, error);

@@ -99,6 +99,11 @@ bool be_throughput_figure(const be_subject *subject, const be_profile *card, be_
 bool be_roofline_figure(const be_subject *subject, const be_profile *card, be_figure *figure,
                         be_error *why);
 
+// A run over ranks is drawn from its strong scaling on the most ranks. This is any other part.
+bool be_is_lesser_team(const be_subject *subject);
+bool be_efficiency_figure(const be_subject *subject, be_figure *figure, be_error *why);
+bool be_time_split_figure(const be_subject *subject, be_figure *figure, be_error *why);
+
 enum { BE_MOST_MACHINES = 12 }; // in one figure
 
 typedef struct {

@@ -172,6 +172,8 @@ static bool visit_subject(const be_subject *subject, void *context)
     figure_tour *tour = context;
     if (!subject->is_sweep && be_in_density_sweep(subject->whole, subject->results.rows))
         return visit_densities(tour, *subject);
+    if (be_is_lesser_team(subject))
+        return true;
     bool going = remember(tour, subject);
     for (const be_figure_kind *kind = be_figure_kinds; going && kind->name; kind++) {
         be_figure figure = {0};

@@ -52,6 +52,12 @@ void be_print_speedups(FILE *out, const be_results *results, const be_stage *con
 // What the reader must know before trusting the figures, and what their flags mean.
 void be_print_caveats(FILE *out, const be_results *results);
 
+// --- scaling.c
+
+// The tables and notes of a run over MPI ranks.
+void be_print_scaling(FILE *out, const be_results *results, const be_stage *const *stages);
+be_name be_tell_scaling(const be_row *row); // its efficiency, in a sentence
+
 // --- real_gpu.c
 
 // When the run had no GPU: the same stages from a recorded or a published run on one.

@@ -102,3 +102,8 @@ be_cgroup_limits be_read_cgroup(const char *membership, const char *mount)
     free(text);
     return limits;
 }
+
+be_cgroup_limits be_own_cgroup_limits(void)
+{
+    return be_read_cgroup("/proc/self/cgroup", "/sys/fs/cgroup");
+}

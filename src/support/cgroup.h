@@ -10,6 +10,7 @@ typedef struct {
 
 // `membership` is normally /proc/self/cgroup, and `mount` /sys/fs/cgroup.
 be_cgroup_limits be_read_cgroup(const char *membership, const char *mount);
+be_cgroup_limits be_own_cgroup_limits(void);
 
 // The number that follows `label` at the start of a line in one of the kernel's small text
 // files, or NaN. An empty label reads the file's first number.

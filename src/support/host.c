@@ -88,11 +88,6 @@ static void describe_processor(be_host_info *host)
 }
 #endif
 
-static be_cgroup_limits cgroup_limits(void)
-{
-    return be_read_cgroup("/proc/self/cgroup", "/sys/fs/cgroup");
-}
-
 static int allowed_threads(int by_affinity)
 {
     double threads = by_affinity;
@@ -101,7 +96,7 @@ static int allowed_threads(int by_affinity)
     threads = fmin(omp_get_num_procs(), omp_get_thread_limit());
 #endif
     // OpenMP ignores quotas, and threads beyond one are throttled in the middle of a timing.
-    threads = fmin(threads, floor(cgroup_limits().cpus));
+    threads = fmin(threads, floor(be_own_cgroup_limits().cpus));
     const char *asked = getenv("OMP_NUM_THREADS");
     if (asked && strtol(asked, NULL, 10) > 0)
         threads = fmin(threads, (double)strtol(asked, NULL, 10));
@@ -131,7 +126,7 @@ be_host_info be_describe_host(void)
 
 size_t be_host_free_bytes(void)
 {
-    double bytes = fmin((double)installed_bytes(), cgroup_limits().free_bytes);
+    double bytes = fmin((double)installed_bytes(), be_own_cgroup_limits().free_bytes);
     bytes = fmin(bytes, 1024 * be_read_figure("/proc", "meminfo", "MemAvailable"));
     struct rlimit limit;
     if (getrlimit(RLIMIT_AS, &limit) == 0 && limit.rlim_cur != RLIM_INFINITY) {

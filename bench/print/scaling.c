@@ -1,0 +1,141 @@
+// The tables of a scaling run, and what to notice in them.
+#include "bench/print/print.h"
+#include "src/device/device.h"
+#include "src/support/text.h"
+
+#include <math.h>
+#include <string.h>
+
+static const char *text_of(const be_row *row, const char *key)
+{
+    const be_row_parameter *parameter = be_find_parameter(row, key);
+    return parameter ? parameter->text : "";
+}
+
+static be_shown show_nanoseconds(const be_row *row, const char *key)
+{
+    double seconds = 1e-9 * be_number_of(row, key);
+    return seconds == 0 ? (be_shown){"-"} : be_show_time(seconds);
+}
+
+static bool same_table(const be_row *a, const be_row *b)
+{
+    return strcmp(a->operation, b->operation) == 0 && be_is_weak(a) == be_is_weak(b) &&
+           be_number_of(a, "one_rank_size") == be_number_of(b, "one_rank_size");
+}
+
+static void open_table(FILE *out, const be_row *row, const be_stage *const *stages)
+{
+    while (*stages && strcmp((*stages)->operation->name, row->operation) != 0)
+        stages++;
+    fputc('\n', out);
+    be_set_style(out, BE_BOLD);
+    be_print_wrapped(out, "", "%s: %s, %s; %s", row->operation,
+                     *stages ? (*stages)->operation->summary : "", be_type_name(row->dtype),
+                     be_is_weak(row) ? "weak scaling" : "strong scaling");
+    be_set_style(out, BE_PLAIN);
+    fprintf(out, "%-12s %5s %9s %9s %6s %9s %11s %9s %7s %10s\n", "stage", "ranks", "n", "time",
+            "err%", "compute", "communicate", "imbalance", "speedup", "efficiency");
+}
+
+static void print_row(FILE *out, const be_row *row)
+{
+    if (row->outcome != BE_MEASURED) {
+        char lead[BE_NAME_SIZE + 16];
+        be_format(lead, sizeof lead, "%-12s skipped: ", row->stage);
+        if (be_ranks_of(row) == 1) // the other counts have the same reason
+            be_print_wrapped(out, lead, "%s", row->reason ? row->reason : "");
+        return;
+    }
+    be_summary time = be_summarise(row, BE_CALL);
+    fprintf(out, "%-12s %5.0f %9s %9s %5.1f%% %9s %11s %9s %7s %9.0f%%%s\n", row->stage,
+            be_ranks_of(row), be_show_count(row->size).text, be_show_time(time.median).text,
+            100 * time.spread, show_nanoseconds(row, "computation_time").text,
+            show_nanoseconds(row, "communication_time").text,
+            show_nanoseconds(row, "imbalance_time").text,
+            be_show_ratio(be_number_of(row, "speedup")).text, 100 * be_number_of(row, "efficiency"),
+            text_of(row, "shared")[0] ? " *" : "");
+}
+
+be_name be_tell_scaling(const be_row *row)
+{
+    const char *shared = text_of(row, "shared");
+    be_name line;
+    be_format(line.text, sizeof line.text,
+              "%s/%s, %s scaling from n = %.0f: %.0f ranks%s%s%s are %.0f%% efficient, and "
+              "communicate for %.1f%% of the time.",
+              row->operation, row->stage, be_is_weak(row) ? "weak" : "strong",
+              be_number_of(row, "one_rank_size"), be_ranks_of(row), shared[0] ? " (shared: " : "",
+              shared, shared[0] ? ")" : "", 100 * be_number_of(row, "efficiency"),
+              100 * 1e-9 * be_number_of(row, "communication_time") / be_median(row, BE_CALL));
+    return line;
+}
+
+// The fewest ranks that share this, or 0.
+static double first_to_share(const be_results *results, const char *what)
+{
+    for (size_t i = 0; i < results->row_count; i++)
+        if (results->rows[i].outcome == BE_MEASURED &&
+            strstr(text_of(&results->rows[i], "shared"), what))
+            return be_ranks_of(&results->rows[i]);
+    return 0;
+}
+
+static void print_method(FILE *out)
+{
+    be_print_note(out, "Strong scaling shares out the same problem. Weak scaling grows it to keep "
+                       "each rank's work the same, and its speedup is in work done a second.");
+    be_print_note(out, "time is the slowest rank's. compute is the busiest rank's time outside "
+                       "exchanges, and communicate is the rest, with any waiting that it did. "
+                       "imbalance is the part of compute that the least busy rank spent waiting.");
+}
+
+static void print_caveats(FILE *out, const be_results *results)
+{
+    bool is_noisy = false, is_superlinear = false, used_device = false;
+    for (size_t i = 0; i < results->row_count; i++) {
+        const be_row *row = &results->rows[i];
+        is_noisy |= be_summarise(row, BE_CALL).spread > 0.05;
+        is_superlinear |= be_number_of(row, "efficiency") > 1.05;
+        used_device |= row->on_device && row->outcome == BE_MEASURED;
+    }
+    if (first_to_share(results, "cores") > 0)
+        be_print_note(out,
+                      "* At ranks = %.0f the threads outnumber the cores that they may use. They "
+                      "take turns, so these rows do not show how the program scales.",
+                      first_to_share(results, "cores"));
+    if (first_to_share(results, "GPU") > 0)
+        be_print_note(out,
+                      "* At ranks = %.0f some ranks share a GPU. They take turns on it, so these "
+                      "rows do not show what more GPUs would give.",
+                      first_to_share(results, "GPU"));
+    if (is_superlinear)
+        be_print_note(out, "Over 100%%: more ranks bring more cache, or the run was noisy.");
+    if (is_noisy)
+        be_print_note(out, "Some err%% are over 5%%: something else may be using the machine.");
+    if (used_device)
+        be_print_note(out, "Copies to and from the device count as compute, on one rank too.");
+    if (!results->context.device.is_gpu)
+        be_print_note(out, "No GPU was measured.%s",
+                      used_device ? " Each rank ran the kernels on its own CPU threads, through "
+                                    "OpenCL."
+                                  : "");
+}
+
+void be_print_scaling(FILE *out, const be_results *results, const be_stage *const *stages)
+{
+    const be_row *rows = results->rows;
+    for (size_t i = 0; i < results->row_count; i++) {
+        if (i == 0 || !same_table(&rows[i - 1], &rows[i]))
+            open_table(out, &rows[i], stages);
+        print_row(out, &rows[i]);
+    }
+    fputs("\nWhat to notice\n", out);
+    double most = be_most_ranks(results);
+    for (size_t i = 0; most > 1 && i < results->row_count; i++)
+        if (be_sums_up_scaling(results, &rows[i]) && !be_is_weak(&rows[i]))
+            be_print_note(out, "%s", be_tell_scaling(&rows[i]).text);
+    if (most > 1)
+        print_method(out);
+    print_caveats(out, results);
+}
