@@ -1,0 +1,81 @@
+// Lab 13's ensemble over ranks. The runs are independent, so the ranks talk once, at the end.
+#include "labs/13_ssa/ssa.h"
+#include "labs/16_mpi/stages.h"
+
+#include <stdlib.h>
+
+typedef struct {
+    be_ensemble ensemble;
+    be_simulator *simulator;
+} simulation;
+
+// Run i draws from stream i whichever rank has it, so the answer does not depend on their number.
+static void simulate(const be_data *d)
+{
+    const simulation *self = d->state;
+    size_t words = (size_t)SSA_SAVES * self->ensemble.network->species_count; // in one run
+    int32_t *states = d->host[STATES];
+    be_error error = {0};
+
+    be_share own = be_own_share(d, d->n);
+    if (!be_simulate(self->simulator, own.first, own.count, states + own.first * words, &error))
+        be_fail_rank(d, &error);
+    be_exchange(d, states, d->n, words * sizeof *states);
+}
+
+static void simulate_on_device(be_device *gpu, const be_data *d)
+{
+    (void)gpu; // the simulator has it, and downloads its own runs
+    simulate(d);
+}
+
+static bool open_simulator(be_device *gpu, be_data *d, be_error *error)
+{
+    if (d->dtype != BE_F64)
+        return be_fail(error, BE_UNSUPPORTED, "it has no f32 version");
+    simulation *self = d->state = calloc(1, sizeof *self);
+    if (!self)
+        return be_fail(error, BE_FAILED, "out of memory");
+    self->ensemble = ssa_ensemble(d->seed);
+    if (!self->ensemble.network)
+        return be_fail(error, BE_FAILED, "the model cannot be read");
+    self->simulator = be_simulator_open(&self->ensemble, gpu ? BE_SSA_GENERATED : BE_SSA_SIMD, gpu,
+                                        d->threads, error);
+    return self->simulator != NULL;
+}
+
+static bool compare(const be_data *d, int operand, const void *expected, double *max_error,
+                    be_error *error)
+{
+    (void)operand;
+    return ssa_check(d, expected, max_error, error);
+}
+
+static void close_simulator(be_device *gpu, be_data *d)
+{
+    (void)gpu;
+    simulation *self = d->state;
+    be_simulator_close(self->simulator);
+    free(self);
+}
+
+const be_stage ensemble_on_cpus = {
+    .name = "cpu_ranks",
+    .summary = "each rank takes a share of the runs, in vector lanes",
+    .operation = &ssa_operation,
+    .host = {[BE_F64] = simulate},
+    .prepare = open_simulator,
+    .compare = compare,
+    .finish = close_simulator,
+};
+
+const be_stage ensemble_on_devices = {
+    .name = "device_ranks",
+    .summary = "each rank gives its share to its own device",
+    .operation = &ssa_operation,
+    .device = simulate_on_device,
+    .writes_host = true,
+    .prepare = open_simulator,
+    .compare = compare,
+    .finish = close_simulator,
+};
