@@ -74,6 +74,7 @@ typedef struct {
     double host_peak;      // the most that the host holds, while it is being made or afterwards
     double largest_buffer; // on the device
     double bytes, flops;   // of one call in this layout, in place of the plan's
+    bool can_stream;       // so a device with no room for `kept` will do
 } be_holdings;
 
 // A stage has either `host` functions or a `device` function.

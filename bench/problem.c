@@ -86,7 +86,7 @@ bool be_stage_fits(const be_rig *rig, const be_stage *stage, size_t n, be_type d
     if (!stage->holds)
         return true;
     be_holdings held = stage->holds(stage, n, dtype);
-    bool on_device = stage->device && rig->gpu;
+    bool on_device = stage->device && rig->gpu && !held.can_stream;
     double on_host = held.host_peak + (on_device && rig->device.shares_host_memory ? held.kept : 0);
     return has_room(rig, stage->name, n, on_device,
                     (demand){on_host, held.kept, held.largest_buffer, "of host memory"}, host_share,

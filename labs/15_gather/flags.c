@@ -2,6 +2,8 @@
 #include "labs/15_gather/gather.h"
 
 #include "bench/options.h"
+#include "labs/15_gather/footprint.h"
+#include "labs/15_gather/integrate.h"
 
 static double density = 1;
 static int pattern = -1; // a gather_pattern, once --indices has chosen
@@ -11,6 +13,10 @@ const be_flag gather_flags[] = {
      &density},
     {"--indices", "random|local", "gather from anywhere in u, or from near the entry's column",
      be_read_choice, &pattern},
+    {"--steps", "N", "the RK4 steps in one integration (default 4)", be_read_size,
+     &integrate_steps},
+    {"--device-memory", "SIZE", "use no more of the device than this, such as 64M or 2GiB",
+     gather_read_bytes, &gather_device_memory},
     {0},
 };
 
@@ -40,5 +46,5 @@ bool gather_check_flags(be_options *options, be_error *error)
                        GATHER_LARGEST, options->sizes[1]);
     if (pattern >= 0)
         leave_out_local(options);
-    return true;
+    return gather_check_footprint(options, error);
 }

@@ -1,20 +1,21 @@
 // Makes the system in the layout that a stage needs, outside the clocks.
 #include "labs/15_gather/stages.h"
 
+#include "labs/15_gather/footprint.h"
 #include "src/support/pages.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-be_holdings gather_holds(const be_stage *stage, size_t n, be_type dtype)
+static be_holdings holdings_of(const gather_method *method, size_t n, be_type dtype)
 {
-    const gather_method *method = stage->variant;
     gather_system system = gather_chosen_system(n, 0);
     be_holdings held = gather_layout_holdings(n, dtype, method->layout);
     double entries = gather_entries(&system, n, method->layout);
     double r = entries * (double)be_type_size(dtype), csr = (entries + (double)n) * sizeof(int32_t);
     switch (method->keeps) {
     case GATHER_KEEPS_NOTHING:
+        held.can_stream = true;
         break;
     case GATHER_KEEPS_TEMPORARIES:
         held.host_peak = held.kept += (2 * GATHER_TERMS + 1) * r;
@@ -29,6 +30,11 @@ be_holdings gather_holds(const be_stage *stage, size_t n, be_type dtype)
         break;
     }
     return held;
+}
+
+be_holdings gather_holds(const be_stage *stage, size_t n, be_type dtype)
+{
+    return holdings_of(stage->variant, n, dtype);
 }
 
 static bool out_of_memory(be_error *error)
@@ -116,6 +122,18 @@ bool gather_prepare(be_device *gpu, be_data *d, be_error *error)
     if (!state)
         return out_of_memory(error);
     gather_system system = gather_system_of(method->operation, d->n, d->seed);
+    double vectors = gather_state_bytes(d->n, d->dtype, 0);
+    if (gpu && method->keeps == GATHER_KEEPS_NOTHING) {
+        gather_stream_request request = {.system = system,
+                                         .layout = method->layout,
+                                         .real = d->dtype,
+                                         .threads = d->threads,
+                                         .room = gather_device_room(gpu, vectors)};
+        state->stream = gather_open_stream(gpu, &request, error);
+        return state->stream != NULL;
+    }
+    if (gpu && !gather_is_within_limit(vectors + holdings_of(method, d->n, d->dtype).kept, error))
+        return false;
     gather_rows *rows = &state->rows;
     if (!gather_make_rows(rows, &system, 0, d->n, method->layout, d->dtype, d->threads, error))
         return false;
@@ -128,10 +146,20 @@ bool gather_prepare(be_device *gpu, be_data *d, be_error *error)
     return allocate_on_host(state, method->keeps) || out_of_memory(error);
 }
 
+bool gather_describe(const be_data *d, be_row *row, be_error *error)
+{
+    (void)error;
+    const gather_state *state = d->state;
+    if (state->stream)
+        gather_describe_stream(state->stream, 1, row);
+    return true;
+}
+
 void gather_finish(be_device *gpu, be_data *d)
 {
     gather_state *state = d->state;
     if (gpu) {
+        gather_close_stream(gpu, state->stream);
         be_close_cusparse(gpu, state->cusparse);
         gather_free_device_rows(gpu, &state->resident);
         be_free(gpu, state->device_r);

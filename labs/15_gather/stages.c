@@ -25,7 +25,7 @@ static void on_host(const be_data *d)
 static void on_device(be_device *gpu, const be_data *d)
 {
     const gather_state *state = d->state;
-    gather_on_device(gpu, &state->resident, d->device[GATHER_U], d->device[GATHER_DU], 0);
+    gather_stream_slope(gpu, state->stream, d->device[GATHER_U], d->device[GATHER_DU]);
 }
 
 static void device_four_pass(be_device *gpu, const be_data *d)
@@ -88,8 +88,8 @@ static void cusparse(be_device *gpu, const be_data *d)
 }
 
 #define METHOD(of, layout, keeps)                                                                  \
-    .operation = &(of), .holds = gather_holds, .finish = gather_finish,                            \
-    .variant = &(const gather_method)                                                              \
+    .operation = &(of), .holds = gather_holds, .describe = gather_describe,                        \
+    .finish = gather_finish, .variant = &(const gather_method)                                     \
     {                                                                                              \
         &(of), GATHER_##layout, GATHER_KEEPS_##keeps                                               \
     }

@@ -3,6 +3,7 @@
 #define LABS_15_GATHER_STAGES_H
 
 #include "labs/15_gather/gather.h"
+#include "labs/15_gather/stream.h"
 #include "src/peers/cusparse.h"
 
 // What a method keeps beside the system's rows.
@@ -25,6 +26,7 @@ typedef struct {
     gather_rows rows;
     void *gathered, *products, *r;
 
+    gather_stream *stream; // on a device, the rows of a method that keeps nothing
     gather_device_rows resident;
     be_buffer *device_r, *csr_starts, *csr_columns;
     be_cusparse *cusparse;
@@ -34,6 +36,7 @@ typedef struct {
 
 be_holdings gather_holds(const be_stage *stage, size_t n, be_type dtype);
 bool gather_prepare(be_device *gpu, be_data *d, be_error *error);
+bool gather_describe(const be_data *d, be_row *row, be_error *error);
 void gather_finish(be_device *gpu, be_data *d);
 
 // --- stages.c

@@ -65,7 +65,7 @@ static bool next_column(column_walk *walk, size_t *column)
     return true;
 }
 
-static size_t row_length(const gather_system *system, size_t row)
+size_t gather_row_length(const gather_system *system, size_t row)
 {
     if (system->density >= 1)
         return system->n;
@@ -173,6 +173,11 @@ double gather_rows_bytes(const gather_system *system, size_t count, gather_layou
     return bytes_for(system->n, count, gather_entries(system, count, layout), layout, real);
 }
 
+double gather_shape_bytes(const gather_rows *shape)
+{
+    return bytes_for(shape->n, shape->count, (double)shape->entries, shape->layout, shape->real);
+}
+
 static void fill_row(const gather_rows *rows, const gather_system *system, size_t r)
 {
     size_t row = rows->first + r, length = 0, at = r * rows->n;
@@ -181,7 +186,7 @@ static void fill_row(const gather_rows *rows, const gather_system *system, size_
         at = rows->starts[r];
         length = rows->starts[r + 1] - at;
     } else {
-        length = row_length(system, row);
+        length = gather_row_length(system, row);
         size_t terms = rows->n * GATHER_TERMS; // an absent entry is 0 × u[0]
         size_t number = be_type_size(rows->real), index = be_type_size(rows->index_type);
         memset((char *)rows->coefficients + r * terms * number, 0, terms * number);
@@ -214,7 +219,7 @@ static bool count_entries(gather_rows *rows, const gather_system *system, int th
         return false;
 #pragma omp parallel for schedule(static) num_threads(threads)
     for (size_t r = 0; r < rows->count; r++)
-        rows->starts[r + 1] = row_length(system, rows->first + r);
+        rows->starts[r + 1] = gather_row_length(system, rows->first + r);
     for (size_t r = 0; r < rows->count; r++)
         rows->starts[r + 1] += rows->starts[r];
     rows->entries = rows->starts[rows->count];
@@ -292,7 +297,7 @@ void gather_reference(const gather_system *system, be_type real, size_t first, s
 #pragma omp parallel for schedule(static) if (gather_entries(system, count, GATHER_SPARSE) > 1e5)
     for (size_t r = 0; r < count; r++) {
         size_t row = first + r;
-        entry_walk walk = start_entries(system, row, row_length(system, row));
+        entry_walk walk = start_entries(system, row, gather_row_length(system, row));
         entry made;
         double sum = 0;
         while (next_entry(&walk, &made)) {

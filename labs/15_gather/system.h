@@ -56,6 +56,9 @@ be_type gather_index_type(size_t n);
 double gather_entries(const gather_system *system, size_t count, gather_layout layout);
 double gather_rows_bytes(const gather_system *system, size_t count, gather_layout layout,
                          be_type real);
+// The same, exactly: the entries that are not zero in one row, and the bytes of rows of this shape.
+size_t gather_row_length(const gather_system *system, size_t row);
+double gather_shape_bytes(const gather_rows *shape);
 // Fails with BE_UNSUPPORTED if the host has no room, and then leaves nothing to free.
 bool gather_make_rows(gather_rows *rows, const gather_system *system, size_t first, size_t count,
                       gather_layout layout, be_type real, int threads, be_error *error);
