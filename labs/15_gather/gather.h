@@ -19,6 +19,7 @@ be_holdings gather_layout_holdings(size_t n, be_type dtype, gather_layout layout
 // --- flags.c
 
 extern const be_flag gather_flags[];
+void gather_choose_density(double chosen); // in place of --density
 bool gather_check_flags(struct be_options *options, be_error *error);
 
 #endif

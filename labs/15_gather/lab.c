@@ -1,5 +1,6 @@
 // Lab 15: a large nonlinear system of ODEs. Does the gather hurt, will the copies eat the gain, and
 // when does sparse storage pay? The system is in system.h, and one right-hand side in stages.c.
+#include "labs/15_gather/conclude.h"
 #include "labs/15_gather/footprint.h"
 #include "labs/15_gather/integrate.h"
 #include "labs/15_gather/stages.h"
@@ -15,4 +16,6 @@ const be_lab lab15 = {
     .flags = gather_flags,
     .check_flags = gather_check_flags,
     .introduce = gather_print_footprint,
+    .conclude = gather_conclude,
+    .conclude_sweep = gather_judge_folklore,
 };

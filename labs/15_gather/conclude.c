@@ -1,0 +1,140 @@
+// Lab 15's three questions, answered for the right-hand side that was measured. A sentence with no
+// measured rows is left out.
+#include "labs/15_gather/conclude.h"
+
+#include "bench/ceilings.h"
+#include "bench/density.h"
+#include "bench/print/print.h"
+#include "labs/15_gather/integrate.h"
+#include "labs/15_gather/stages.h"
+#include "src/support/text.h"
+
+#include <math.h>
+#include <string.h>
+
+// The last measured row of the stage, or NULL.
+static const be_row *row_of(const be_results *results, const be_stage *stage)
+{
+    for (size_t i = results->row_count; i-- > 0;) {
+        const be_row *row = &results->rows[i];
+        if (row->outcome == BE_MEASURED && strcmp(row->stage, stage->name) == 0 &&
+            strcmp(row->operation, stage->operation->name) == 0)
+            return row;
+    }
+    return NULL;
+}
+
+// Adds "on the CPU, 1.20x slower than" and the like to a list, if both stages were measured.
+static void compare(be_text *list, const be_results *results, const be_stage *stage,
+                    const be_stage *baseline)
+{
+    const be_row *row = row_of(results, stage), *other = row_of(results, baseline);
+    if (!row || !other)
+        return;
+    double speedup = be_median(other, BE_CALL) / be_median(row, BE_CALL);
+    be_text_print(list, "%s", list->length ? ", and " : "");
+    if (be_differ_beyond_noise(row, other))
+        be_text_print(list, "%s %s", be_show_ratio(fmax(speedup, 1 / speedup)).text,
+                      speedup > 1 ? "faster" : "slower");
+    else
+        be_text_print(list, "within noise");
+    be_text_print(list, " on the %s", stage->device ? "device" : "CPU");
+}
+
+// Prints the list between two pieces of text, unless it is empty, and frees it.
+static void answer(FILE *out, const char *before, be_text *list, const char *after)
+{
+    if (list->length && !list->failed)
+        be_print_note(out, "%s %s.%s", before, list->data, after);
+    be_text_free(list);
+}
+
+static void ask_about_fusing(FILE *out, const be_results *results)
+{
+    be_text list = {0};
+    compare(&list, results, &gather_fused, &gather_four_pass);
+    compare(&list, results, &gather_device_fused, &gather_device_four_pass);
+    answer(out, "Does fusing pay? Beside four passes, one is", &list, "");
+}
+
+static void ask_about_the_gather(FILE *out, const be_results *results, const be_row *like)
+{
+    be_text list = {0};
+    compare(&list, results, &gather_fused, &gather_local_fused);
+    compare(&list, results, &gather_device_fused, &gather_local_device_fused);
+    double state = (double)like->size * (double)be_type_size(like->dtype);
+    double cache = (double)results->context.cache_bytes[0];
+    char reason[128];
+    be_format(reason, sizeof reason, " The gather reads from u, which is %s%s.",
+              be_show_bytes(state).text,
+              cache == 0       ? ""
+              : state <= cache ? " and fits in the CPU's first cache"
+                               : " and overflows the CPU's first cache");
+    answer(out, "Does the gather hurt? Beside local indices, random ones are", &list, reason);
+}
+
+static void ask_about_copies(FILE *out, const be_results *results, const be_row *like)
+{
+    const be_row *device = be_best_device(results, like, BE_CALL);
+    const be_row *host = be_best_host(results, like);
+    if (!device)
+        return;
+    const char *verdict = "";
+    if (host && be_speedup(device, BE_CALL, host) <= 1)
+        verdict = " Here the device has no gain to lose.";
+    else if (host)
+        verdict = be_speedup(device, BE_ROUND_TRIP, host) > 1 ? " No." : " Yes.";
+    be_print_note(out,
+                  "Will the copies eat the gain?%s %s takes %s, and %s with u and du copied: that "
+                  "is %s over the link, beside the %s that it reads.",
+                  verdict, device->stage, be_show_time(be_median(device, BE_CALL)).text,
+                  be_show_time(be_median(device, BE_ROUND_TRIP)).text,
+                  be_show_bytes(device->bytes_in + device->bytes_out).text,
+                  be_show_bytes(device->bytes).text);
+}
+
+static void ask_about_sparse(FILE *out, const be_results *results, const be_row *like)
+{
+    be_text list = {0};
+    compare(&list, results, &gather_sparse, &gather_fused);
+    compare(&list, results, &gather_device_sparse, &gather_device_fused);
+    char question[96];
+    be_format(question, sizeof question, "When does sparse pay? At a density of %g it is",
+              be_density(like));
+    answer(out, question, &list, " --density-sweep looks for the crossing.");
+}
+
+static void print_device_ratios(FILE *out, const be_results *results)
+{
+    const be_row *fused = row_of(results, &gather_device_fused);
+    double ceiling = be_limits_for(&results->context, true).bandwidth;
+    // A streamed stage is limited by the link instead.
+    if (fused && ceiling > 0 && !be_find_parameter(fused, "streamed_bytes")) {
+        be_assessment seen = be_assess(&results->context, fused);
+        be_print_note(out, "%s reads %s GB/s, which is %.0f%% of the measured bandwidth%s.",
+                      fused->stage, be_show_number(seen.bandwidth / 1e9).text,
+                      100 * seen.bandwidth / ceiling,
+                      !results->context.device.is_gpu ? ", but this device is the CPU"
+                      : seen.in_cache                 ? ", but from cache: raise --size"
+                                                      : "");
+    }
+    be_text list = {0};
+    compare(&list, results, &gather_device_stored, &gather_cusparse);
+    answer(out, "Beside cuSPARSE's product, ours is", &list, "");
+}
+
+void gather_conclude(FILE *out, const be_results *results)
+{
+    const be_row *like = NULL;
+    for (size_t i = 0; i < results->row_count; i++)
+        if (strcmp(results->rows[i].operation, gather_operation.name) == 0)
+            like = &results->rows[i];
+    if (like) {
+        ask_about_fusing(out, results);
+        ask_about_the_gather(out, results, like);
+        ask_about_copies(out, results, like);
+        ask_about_sparse(out, results, like);
+        print_device_ratios(out, results);
+    }
+    integrate_conclude(out, results);
+}
