@@ -6,6 +6,7 @@ machine changes speed between one stage and the next.
 
 import argparse
 import json
+import os
 import statistics
 import subprocess
 import sys
@@ -52,6 +53,11 @@ def share_of_bandwidth(stage: str) -> Callable[[Results], float]:
         return float(entry["bytes"] / (1e-9 * nanoseconds) / ceiling)
 
     return share
+
+
+def gigabyte_over_peak(results: Results) -> float:
+    fastest(results, "*")  # a run that did nothing proves nothing
+    return float(1e9 / results["peak_resident_bytes"])
 
 
 TARGETS = [
@@ -113,6 +119,12 @@ TARGETS = [
         speedup("lifted", "by_hand"),
         0.91,
     ),
+    Target(
+        "`integrate`: 1 GB over the peak resident memory, at n = 10^5",
+        "lab15 --size 1e5 --density 0.001 --dtype f64 --stage rk4_host --device none --quick",
+        gigabyte_over_peak,
+        1,
+    ),
 ]
 
 
@@ -121,8 +133,13 @@ def run_lab(programs: Path, command: str) -> Results:
     with tempfile.TemporaryDirectory() as folder:
         file = Path(folder, "results.json")
         line = [str(programs.resolve() / lab), *arguments, "--json", str(file)]
-        subprocess.run(line, check=True, stdout=subprocess.DEVNULL)
+        with subprocess.Popen(line, stdout=subprocess.DEVNULL) as process:
+            _, status, usage = os.wait4(process.pid, 0)
+            process.returncode = os.waitstatus_to_exitcode(status)
+        if process.returncode:
+            raise subprocess.CalledProcessError(process.returncode, line)
         results: Results = json.loads(file.read_text("utf-8"))
+    results["peak_resident_bytes"] = usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024)
     return results
 
 
