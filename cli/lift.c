@@ -4,6 +4,7 @@
 #include "bench/sampling.h"
 #include "cli/commands.h"
 #include "cli/output.h"
+#include "src/device/backend.h"
 #include "src/support/file.h"
 #include "src/support/units.h"
 
@@ -23,20 +24,6 @@ enum { MOST_THREADS = 1024, WARM_UP_RUNS = 256, MOST_TIMINGS = 5 };
 // A job is timed again until it has had ENOUGH seconds, and twice unless once took LONG.
 static const double ENOUGH = 0.3, LONG = 2;
 
-// Runs first to first + count - 1, into their place among the side's samples. A run depends only
-// on the seed and its own number, so the ranges of a job can be made in any order, anywhere.
-static bool make_samples(const lift_job *job, const lift_side *side, size_t first, size_t count,
-                         be_error *error)
-{
-    be_lift_runs runs = {.seed = job->seed,
-                         .first = first,
-                         .count = count,
-                         .threads = job->rig.threads,
-                         .timeout = job->timeout};
-    double *samples = side->samples + first * (size_t)be_lift_outputs(job->lift);
-    return be_lift_run(job->lift, side->gpu, &runs, samples, error);
-}
-
 static bool compile(const lift_job *job, lift_side *side, be_error *error)
 {
     double start = be_now();
@@ -47,15 +34,11 @@ static bool compile(const lift_job *job, lift_side *side, be_error *error)
 
 static bool run_side(const lift_job *job, lift_side *side, be_error *error)
 {
-    size_t bytes = job->runs * (size_t)be_lift_outputs(job->lift) * sizeof(double);
-    side->samples = malloc(bytes);
-    if (!side->samples)
-        return be_fail(error, BE_FAILED, "out of memory for %zu runs", job->runs);
-    memset(side->samples, 0xFF, bytes); // so that no timing pays for first touching a page
-
+    if (!lift_allocate_samples(job, side, error))
+        return false;
     be_wait_for_quiet();
     double start = be_now();
-    if (!make_samples(job, side, 0, job->runs < WARM_UP_RUNS ? job->runs : WARM_UP_RUNS, error))
+    if (!lift_make_samples(job, side, job->runs < WARM_UP_RUNS ? job->runs : WARM_UP_RUNS, error))
         return false;
     side->compile_seconds += be_now() - start;
 
@@ -63,9 +46,10 @@ static bool run_side(const lift_job *job, lift_side *side, be_error *error)
     double spent = 0;
     while (side->timings < MOST_TIMINGS && spent < (side->timings < 2 ? LONG : ENOUGH)) {
         start = be_now();
-        if (!make_samples(job, side, 0, job->runs, error))
+        if (!lift_make_samples(job, side, job->runs, error))
             return false;
         double seconds = be_now() - start;
+        be_broadcast(&job->team->ranks, &seconds, sizeof seconds); // so that all stop together
         side->seconds = fmin(side->seconds, seconds);
         side->timings++;
         spent += seconds;
@@ -75,6 +59,8 @@ static bool run_side(const lift_job *job, lift_side *side, be_error *error)
 
 static bool check_memory(const lift_job *job, be_error *error)
 {
+    if (!leads(job->team))
+        return true;
     int copies = !job->device.gpu ? 1 : job->rig.device.shares_host_memory ? 3 : 2;
     double each =
         (double)sizeof(double) * (copies * be_lift_outputs(job->lift) + BE_SUMMARY_SCRATCH);
@@ -92,30 +78,46 @@ static bool check_request(const lift_job *job, be_error *error)
         return be_fail(error, BE_BAD_INPUT, "--outputs can be at most %d", BE_LIFT_MOST_OUTPUTS);
     char *inputs[] = {(char *)job->path, (char *)job->data};
     return be_check_device_choice(job->device_choice, error) &&
-           (!job->csv || (spares_inputs(job->csv, inputs, job->data ? 2 : 1, error) &&
-                          be_check_writable(job->csv, error)));
+           (!job->csv || !leads(job->team) ||
+            (spares_inputs(job->csv, inputs, job->data ? 2 : 1, error) &&
+             be_check_writable(job->csv, error)));
 }
 
+// Only rank 0 has the standard input, and only it need see the files.
 static bool open_file(lift_job *job, be_error *error)
 {
-    be_lift_options options = {.outputs = (int)job->outputs,
-                               .parameters = job->parameters.list,
-                               .parameter_count = job->parameters.count};
-    double *data = job->data ? lift_read_data(job->data, &options.data_count, error) : NULL;
-    if (job->data && !data)
-        return false;
-    options.data = data;
-    job->lift = be_lift_open(job->path, NULL, &options, error);
+    void *data = NULL, *text = NULL;
+    size_t data_count = 0;
+    if (leads(job->team) && job->data)
+        data = lift_read_data(job->data, &data_count, error);
+    if (leads(job->team) && error->status == BE_OK)
+        text = be_lift_read_text(job->path, error);
+    size_t data_size = data_count * sizeof(double), text_size = text ? strlen(text) + 1 : 0;
+    if (share_input(job->team, &data, &data_size, error) &&
+        share_input(job->team, &text, &text_size, error)) {
+        be_lift_options options = {.outputs = (int)job->outputs,
+                                   .parameters = job->parameters.list,
+                                   .parameter_count = job->parameters.count,
+                                   .data = data,
+                                   .data_count = data_size / sizeof(double)};
+        job->lift = be_lift_open(job->path, text, &options, error);
+    }
     free(data);
+    free(text);
     return job->lift != NULL;
 }
 
 static bool open_rig(lift_job *job, be_error *error)
 {
+    int threads = job->threads ? (int)job->threads : job->team->threads;
+    if (threads) // before OpenCL starts, which looking for this rank's GPU may make it do
+        be_limit_opencl_threads(threads);
+    char device[BE_DEVICE_CHOICE_SIZE];
+    be_device_for_rank(&job->team->ranks, job->device_choice, device, sizeof device);
     be_error remark = {0};
-    if (!be_open_rig(&job->rig, job->device_choice, (int)job->threads, &remark, error))
+    if (!be_open_rig(&job->rig, device, threads, &remark, error))
         return false;
-    if (remark.message[0])
+    if (remark.message[0] && leads(job->team))
         fprintf(stderr, "breakeven lift: %s\n", remark.message);
     job->device.gpu = job->rig.gpu;
     return true;
@@ -125,13 +127,23 @@ static bool open_rig(lift_job *job, be_error *error)
 static bool compile_for_device(lift_job *job, be_error *error)
 {
     be_error why = {0};
-    if (!job->device.gpu || compile(job, &job->device, &why))
-        return true;
-    if (why.status != BE_UNSUPPORTED || strcmp(job->device_choice, "auto") != 0)
+    if (job->device.gpu && !compile(job, &job->device, &why) &&
+        (why.status != BE_UNSUPPORTED || strcmp(job->device_choice, "auto") != 0))
         return be_fail(error, why.status, "%s", why.message);
-    fprintf(stderr, "breakeven lift: the device is left out: %s\n", why.message);
+    if (!all_is_well(job->team, error))
+        return false;
+    if (!on_any_rank(job->team, !job->device.gpu || why.status != BE_OK))
+        return true;
+    if (job->device.gpu && leads(job->team))
+        fprintf(stderr, "breakeven lift: the device is left out: %s\n",
+                why.status != BE_OK ? why.message : "another rank has none that will do");
     job->device.gpu = NULL;
     return true;
+}
+
+static bool write_results(lift_job *job, be_error *error)
+{
+    return (!job->csv || lift_write_csv(job, error)) && lift_report(job, error);
 }
 
 // Everything that can be refused is refused before the first run.
@@ -141,13 +153,12 @@ static bool lift(lift_job *job, be_error *error)
            check_memory(job, error) && compile(job, &job->host, error) &&
            compile_for_device(job, error) && run_side(job, &job->host, error) &&
            (!job->device.gpu || run_side(job, &job->device, error)) &&
-           (!job->csv || lift_write_csv(job, error)) && lift_report(job, error);
+           (!leads(job->team) || write_results(job, error));
 }
 
-int lift_command(int argc, char **argv)
+static void work(team *us, int argc, char **argv, be_error *error)
 {
-    be_error error = {0};
-    lift_job job = {.runs = 1000000, .seed = 1, .timeout = 60, .device_choice = "auto"};
+    lift_job job = {.team = us, .runs = 1000000, .seed = 1, .timeout = 60, .device_choice = "auto"};
     bool help = false;
     const be_flag flags[] = {
         {"--runs", "N", "how many runs, such as 1e6 (the default)", be_read_size, &job.runs},
@@ -166,21 +177,25 @@ int lift_command(int argc, char **argv)
         {"--help", NULL, "show this", be_read_switch, &help},
         {0}};
     int files = 0;
-    bool parsed = be_parse_flags(argc, argv, (const be_flag *const[]){flags, NULL}, &files, &error);
+    bool parsed = be_parse_flags(argc, argv, (const be_flag *const[]){flags, NULL}, &files, error);
     if (parsed && help) {
         fputs(usage, stdout);
         be_print_flags(stdout, flags);
     } else if (parsed && files != 1) {
-        be_set_error(&error, BE_BAD_INPUT,
+        be_set_error(error, BE_BAD_INPUT,
                      "give one C file; try: breakeven lift examples/lift/pi.c");
     } else if (parsed) {
         job.path = argv[1];
-        lift(&job, &error);
+        lift(&job, error);
     }
     free(job.host.samples);
     free(job.device.samples);
     if (job.lift)
         be_lift_close(job.lift);
     be_close_rig(&job.rig);
-    return end_command("lift", &error);
+}
+
+int lift_command(int argc, char **argv)
+{
+    return run_as_team(argc, argv, work);
 }

@@ -3,6 +3,7 @@
 #define CLI_LIFT_H
 
 #include "bench/rig.h"
+#include "cli/team.h"
 #include "src/lift/lift.h"
 #include "src/lift/summary.h"
 #include "src/support/flags.h"
@@ -18,7 +19,8 @@ typedef struct {
 // The host's part of a job, or the device's.
 typedef struct {
     be_device *gpu;
-    double *samples;        // [runs][outputs]; NULL if this side did not run
+    double *samples;        // [runs][outputs]; one batch on a rank but 0; NULL if it did not run
+    size_t batch;           // the runs that a rank makes between meetings with the others
     double compile_seconds; // with the warm-up, in which a driver may finish compiling
     double seconds;         // the least of its timings
     int timings;
@@ -31,6 +33,7 @@ typedef struct {
     double timeout;
     lift_parameters parameters;
 
+    team *team;
     be_rig rig;
     be_lift *lift;
     lift_side host, device;
@@ -43,6 +46,12 @@ bool lift_read_timeout(const be_flag *flag, const char *text, be_error *error); 
 // Every number of the file, row after row, for the caller to free.
 double *lift_read_data(const char *path, size_t *count, be_error *error);
 bool lift_write_csv(lift_job *job, be_error *error);
+
+// --- lift_runs.c
+
+bool lift_allocate_samples(const lift_job *job, lift_side *side, be_error *error);
+// The first `count` runs, into rank 0's samples.
+bool lift_make_samples(const lift_job *job, lift_side *side, size_t count, be_error *error);
 
 // --- lift_report.c
 

@@ -95,8 +95,11 @@ bool lift_report(const lift_job *job, be_error *error)
     const be_device_info *device = &job->rig.device;
     printf("%s: %s run%s, seed %llu\n", one_line(job->path).text, be_show_count(job->runs).text,
            job->runs == 1 ? "" : "s", (unsigned long long)job->seed);
-    be_print_wrapped(stdout, "Host:   ", "%s, %d thread%s", job->rig.host.name, job->rig.threads,
-                     job->rig.threads == 1 ? "" : "s");
+    char ranks[64] = "";
+    if (job->team->ranks.count > 1)
+        be_format(ranks, sizeof ranks, ", on the first of %d ranks", job->team->ranks.count);
+    be_print_wrapped(stdout, "Host:   ", "%s, %d thread%s%s", job->rig.host.name, job->rig.threads,
+                     job->rig.threads == 1 ? "" : "s", ranks);
     if (job->device.samples)
         be_print_wrapped(stdout, "Device: ", "%s (%s, on %s)", device->name, device->backend,
                          device->is_gpu ? "a GPU" : "the CPU");

@@ -4,6 +4,7 @@
 #include "cli/ssa_csv.h"
 #include "cli/ssa_options.h"
 #include "cli/ssa_plot.h"
+#include "cli/team.h"
 #include "src/device/backend.h"
 #include "src/support/cpu.h"
 #include "src/support/embedded.h"
@@ -27,9 +28,11 @@ enum {
     LARGEST_BATCH_COUNTS = 1 << 26,
     RUNS_FOR_A_THREAD = 64,
     RUNS_FOR_A_GPU = 1 << 16,
+    MERGED_AT_ONCE = 2048,
 };
 
 typedef struct {
+    team *team;
     ssa_options options;
     be_network *network;
     double *times;
@@ -39,7 +42,7 @@ typedef struct {
     size_t batch, largest_batch;
     int32_t *states; // of one batch
     be_statistics statistics;
-    ssa_plot *plot; // NULL without --plot
+    ssa_plot *plot; // NULL without --plot, and on a rank but 0
     FILE *trajectories;
     be_shown *shown_times;
     double started, reported; // when the progress was last shown; 0 before the first time
@@ -48,7 +51,7 @@ typedef struct {
 // --- Setting up
 
 // A file wins over a shipped model of the same name.
-static bool load_model(ssa_job *job, be_error *error)
+static be_network *read_model(const ssa_job *job, be_error *error)
 {
     const char *model = job->options.model;
     const char *counts = job->options.counts.data, *parameters = job->options.parameters.data;
@@ -57,9 +60,17 @@ static bool load_model(ssa_job *job, be_error *error)
     struct stat file;
     bool is_file = stat(model, &file) == 0 && !S_ISDIR(file.st_mode);
     const char *shipped = is_file ? NULL : be_embedded(path);
-    job->network = shipped ? be_parse_network(path, shipped, counts, parameters, error)
-                           : be_read_network(model, counts, parameters, error);
-    return job->network != NULL;
+    return shipped ? be_parse_network(path, shipped, counts, parameters, error)
+                   : be_read_network(model, counts, parameters, error);
+}
+
+// Only rank 0 has the standard input, and only it need see the file.
+static bool load_model(ssa_job *job, be_error *error)
+{
+    void *network = leads(job->team) ? read_model(job, error) : NULL;
+    bool loaded = share_input(job->team, &network, &(size_t){sizeof(be_network)}, error);
+    job->network = network;
+    return loaded;
 }
 
 // Fifteen digits undo the product's one rounding, so that 3 times 0.1 is 0.3.
@@ -97,17 +108,22 @@ static bool plan_times(ssa_job *job, be_error *error)
                                error);
 }
 
-static bool plan_plot(ssa_job *job, be_error *error)
+static bool plan_outputs(ssa_job *job, be_error *error)
 {
+    if (!leads(job->team))
+        return true;
+    if (!check_ssa_outputs(&job->options, error))
+        return false;
     if (!job->options.plot)
         return true;
     job->plot = start_ssa_plot(&job->options, &job->ensemble, error);
     return job->plot != NULL;
 }
 
-static void note(const be_error *why, const char *outcome)
+static void note(const ssa_job *job, const char *why, const char *outcome)
 {
-    fprintf(stderr, "breakeven ssa: %s; %s\n", why->message, outcome);
+    if (leads(job->team))
+        fprintf(stderr, "breakeven ssa: %s; %s\n", why, outcome);
 }
 
 // What is present decides, never a timing, so that a command gives the same bytes every time.
@@ -116,15 +132,25 @@ static bool open_on_device(ssa_job *job, be_error *error)
 {
     bool is_auto = strcasecmp(job->options.device, "auto") == 0;
     be_error remark = {0}, why = {0};
-    job->gpu = be_device_choose(job->options.device, &remark, &why);
+    char device[BE_DEVICE_CHOICE_SIZE];
+    be_device_for_rank(&job->team->ranks, job->options.device, device, sizeof device);
+    job->gpu = be_device_choose(device, &remark, &why);
     if (remark.status != BE_OK && be_nvidia_gpu_present())
-        note(&remark, "going on without it");
+        note(job, remark.message, "going on without it");
     if (job->gpu && (!is_auto || be_device_describe(job->gpu)->is_gpu))
         job->simulator = be_simulator_open(&job->ensemble, BE_SSA_GENERATED, job->gpu, 1, &why);
     if (is_auto && why.status == BE_UNSUPPORTED)
-        note(&why, "using the host");
+        note(job, why.message, "using the host");
     else if (why.status != BE_OK)
         return be_fail(error, why.status, "%s", why.message);
+    if (!all_is_well(job->team, error))
+        return false;
+    // A device may round differently, so the ranks use one only if all can.
+    if (on_any_rank(job->team, !job->simulator) && job->simulator) {
+        note(job, "another rank has no GPU that will do", "using the host");
+        be_simulator_close(job->simulator);
+        job->simulator = NULL;
+    }
     if (job->gpu && !job->simulator) {
         be_device_close(job->gpu);
         job->gpu = NULL;
@@ -134,7 +160,7 @@ static bool open_on_device(ssa_job *job, be_error *error)
 
 static bool open_simulator(ssa_job *job, be_error *error)
 {
-    int threads = (int)job->options.threads;
+    int threads = job->options.threads ? (int)job->options.threads : job->team->threads;
     if (threads)
         be_limit_opencl_threads(threads);
     threads = be_use_threads(threads ? threads : be_describe_host().threads);
@@ -145,7 +171,7 @@ static bool open_simulator(ssa_job *job, be_error *error)
     if (!job->simulator)
         job->simulator = be_simulator_open(&job->ensemble, BE_SSA_SIMD, NULL, threads, &why);
     if (why.status == BE_UNSUPPORTED) {
-        note(&why, "using the plain method, which is slower");
+        note(job, why.message, "using the plain method, which is slower");
         job->simulator = be_simulator_open(&job->ensemble, BE_SSA_SERIAL, NULL, threads, error);
     } else if (why.status != BE_OK) {
         be_set_error(error, why.status, "%s", why.message);
@@ -170,6 +196,9 @@ static bool plan_batches(ssa_job *job, be_error *error)
     largest = smaller(largest > first ? largest : first, LARGEST_BATCH_COUNTS / width);
     job->largest_batch = smaller(largest, options->runs);
     job->batch = smaller(first, job->largest_batch);
+    if (!all_is_well(job->team, error))
+        return false;
+    be_broadcast(&job->team->ranks, &job->largest_batch, sizeof job->largest_batch);
     job->states = malloc(job->largest_batch * width * sizeof *job->states);
     return job->states || be_fail(error, BE_FAILED, "out of memory; try a smaller --batch");
 }
@@ -197,7 +226,6 @@ static void clear_progress(const ssa_job *job)
 
 static bool keep_batch(ssa_job *job, uint64_t first, size_t count, be_error *error)
 {
-    be_statistics_add(&job->statistics, job->states, count);
     if (job->plot)
         add_to_ssa_plot(job->plot, job->states, count);
     if (!job->trajectories)
@@ -210,24 +238,74 @@ static bool keep_batch(ssa_job *job, uint64_t first, size_t count, be_error *err
     return !be_write_is_interrupted() || be_fail(error, BE_FAILED, "interrupted");
 }
 
-// Adds runs [first, end) to the job. A batch's size changes no result, so it may grow for as long
-// as progress can still be shown about once a second.
-static bool simulate_runs(ssa_job *job, uint64_t first, uint64_t end, be_error *error)
+// The plot and the trajectories take the runs in order, so each rank's batch passes in turn through
+// rank 0's memory.
+static void collect_round(ssa_job *job, uint64_t first, size_t count, be_error *error)
 {
-    bool going = true;
-    for (uint64_t next = first; going && next < end;) {
-        size_t count = smaller(job->batch, end - next);
+    const be_ranks *ranks = &job->team->ranks;
+    for (int rank = 0; rank < ranks->count; rank++) {
+        be_share share = be_share_of(count, rank, ranks->count);
+        size_t bytes = share.count * job->statistics.width * sizeof *job->states;
+        if (rank > 0 && rank == ranks->rank)
+            be_send(ranks, 0, job->states, bytes);
+        if (rank > 0 && leads(job->team))
+            be_receive(ranks, rank, job->states, bytes);
+        if (leads(job->team) && error->status == BE_OK)
+            keep_batch(job, first + share.first, share.count, error);
+    }
+}
+
+// In a round, each rank simulates one batch.
+static bool simulate_round(ssa_job *job, uint64_t first, size_t count, be_error *error)
+{
+    be_share own = be_share_of(count, job->team->ranks.rank, job->team->ranks.count);
+    if (own.count > 0 &&
+        be_simulate(job->simulator, first + own.first, own.count, job->states, error))
+        be_statistics_add(&job->statistics, job->states, own.count);
+    if (!all_is_well(job->team, error))
+        return false;
+    if (job->options.plot || job->options.trajectories)
+        collect_round(job, first, count, error);
+    return error->status == BE_OK;
+}
+
+// A batch's size changes no result, so it may grow for as long as progress can still be shown, and
+// another rank's error noticed, about once a second.
+static bool simulate_runs(ssa_job *job, be_error *error)
+{
+    const be_ranks *ranks = &job->team->ranks;
+    uint64_t runs = job->options.runs;
+    for (uint64_t next = 0; all_is_well(job->team, error) && next < runs;) {
+        be_broadcast(ranks, &job->batch, sizeof job->batch);
+        size_t count = smaller(job->batch * (size_t)ranks->count, runs - next);
         double before = be_now();
-        going = be_simulate(job->simulator, next, count, job->states, error) &&
-                keep_batch(job, next, count, error);
+        bool going = simulate_round(job, next, count, error);
         next += count;
         if (be_now() - before < 0.5)
             job->batch = smaller(2 * job->batch, job->largest_batch);
-        if (going && next < end)
-            show_progress(job, next - first, end - first);
+        if (going && next < runs && leads(job->team))
+            show_progress(job, next, runs);
     }
     clear_progress(job);
-    return going;
+    return error->status == BE_OK;
+}
+
+// Adds the other ranks' sums to rank 0's, a piece at a time so that it needs no second copy.
+static void merge_statistics(ssa_job *job)
+{
+    const be_ranks *ranks = &job->team->ranks;
+    be_count_sums piece[MERGED_AT_ONCE];
+    for (size_t at = 0; at < job->statistics.width; at += MERGED_AT_ONCE) {
+        size_t width = smaller(MERGED_AT_ONCE, job->statistics.width - at);
+        be_statistics own = {.width = width, .sums = job->statistics.sums + at};
+        if (!leads(job->team))
+            be_send(ranks, 0, own.sums, width * sizeof *piece);
+        for (int rank = 1; leads(job->team) && rank < ranks->count; rank++) {
+            be_receive(ranks, rank, piece, width * sizeof *piece);
+            be_statistics_merge(&own, &(be_statistics){.width = width, .sums = piece});
+        }
+    }
+    job->statistics.runs = job->options.runs;
 }
 
 static bool simulate_into(FILE *file, void *context, be_error *error)
@@ -240,7 +318,7 @@ static bool simulate_into(FILE *file, void *context, be_error *error)
         job->shown_times[i] = be_show_exact(job->times[i]);
     job->trajectories = file;
     write_trajectory_header(file, job->network);
-    return simulate_runs(job, 0, job->options.runs, error);
+    return simulate_runs(job, error);
 }
 
 static bool write_statistics(FILE *file, void *context, be_error *error)
@@ -256,6 +334,8 @@ static void summarise(const ssa_job *job)
     const ssa_options *options = &job->options;
     fprintf(stderr, "%s run%s in %s on ", be_show_count(options->runs).text,
             options->runs == 1 ? "" : "s", be_show_time(be_now() - job->started).text);
+    if (job->team->ranks.count > 1)
+        fprintf(stderr, "%d ranks, the first on ", job->team->ranks.count);
     const be_device_info *device = job->gpu ? be_device_describe(job->gpu) : NULL;
     if (device)
         fprintf(stderr, "%s (%s:%d, a %s)\n", one_line(device->name).text, device->backend,
@@ -268,13 +348,18 @@ static void summarise(const ssa_job *job)
 static bool run_job(ssa_job *job, be_error *error)
 {
     const ssa_options *options = &job->options;
-    if (!load_model(job, error) || !plan_times(job, error) || !check_ssa_outputs(options, error) ||
-        !plan_plot(job, error) || !open_simulator(job, error) || !plan_batches(job, error))
+    if (!load_model(job, error) || !plan_times(job, error) || !plan_outputs(job, error) ||
+        !open_simulator(job, error) || !plan_batches(job, error))
         return false;
     job->started = be_now();
-    if (options->trajectories ? !be_write_stream(options->trajectories, simulate_into, job, error)
-                              : !simulate_runs(job, 0, options->runs, error))
+    bool simulated = options->trajectories && leads(job->team)
+                         ? be_write_stream(options->trajectories, simulate_into, job, error)
+                         : simulate_runs(job, error);
+    if (!simulated || !all_is_well(job->team, error))
         return false;
+    merge_statistics(job);
+    if (!leads(job->team))
+        return true;
     summarise(job);
     // The numbers go first, so that a failure of gnuplot does not lose them.
     bool written = options->csv ? be_write_stream(options->csv, write_statistics, job, error)
@@ -296,12 +381,15 @@ static void free_job(ssa_job *job)
     free(job->network);
 }
 
+static void work(team *us, int argc, char **argv, be_error *error)
+{
+    ssa_job job = {.team = us};
+    if (read_ssa_options(argc, argv, &job.options, error) && !job.options.help)
+        run_job(&job, error);
+    free_job(&job);
+}
+
 int ssa_command(int argc, char **argv)
 {
-    ssa_job job = {0};
-    be_error error = {0};
-    if (read_ssa_options(argc, argv, &job.options, &error) && !job.options.help)
-        run_job(&job, &error);
-    free_job(&job);
-    return end_command("ssa", &error);
+    return run_as_team(argc, argv, work);
 }

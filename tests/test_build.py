@@ -159,10 +159,31 @@ def test_notices_a_toolkit_installed_later(project):
 
 
 def test_says_what_is_left_out(project):
-    output = project.make("lab0", "V=1", "CUDA=no", "OPENCL=no", "OPENMP=no")
-    for part in ("CUDA", "OpenCL", "OpenMP"):
+    output = project.make("lab0", "V=1", "CUDA=no", "OPENCL=no", "OPENMP=no", "MPI=no")
+    for part in ("CUDA", "OpenCL", "OpenMP", "MPI"):
         assert f"Building without {part}" in output
     assert "-DBE_HAVE_" not in output and "-fopenmp " not in output
+
+
+def test_mpi_is_a_library_of_its_own_that_comes_and_goes(project):
+    for path in ("tools/mpi/library.c", "src/ranks/mpi_library.h", "src/ranks/ranks.h"):
+        project.write(path, "int nothing;\n")
+    project.mock("my-mpicc", 'for last; do :; done; [ "$1" = -show ] || touch "$last"')
+    library = project.root / "breakeven-mpi.so"
+    for without in (["breakeven", "MPI=no"], ["clean"]):
+        project.make("breakeven", "MPICC=my-mpicc")
+        assert library.exists()
+        project.make(*without)
+        assert not library.exists()
+
+
+@linux_only
+def test_only_lab16_asks_for_mpi(project):
+    project.write("labs/16_mpi/lab.c", '#include "labs/registry.h"\nconst be_lab lab16 = {16};\n')
+    project.mock("mpicc", "exit 1")
+    project.env.pop("DEPS", None)
+    assert "libopenmpi-dev" not in project.make("lab2")
+    assert "libopenmpi-dev" in project.make("lab16")
 
 
 def test_clean_keeps_results_and_other_files(project):

@@ -35,6 +35,7 @@ def test_names_a_fix_for_each_missing_part(run, bare):
         ("gnuplot", "gnuplot-nox"),
         ("oclgrind", "oclgrind"),
         ("compute-sanitizer", "nvidia-cuda-toolkit"),
+        ("MPI", "openmpi-bin"),
         ("CUDA driver", ""),
         ("--device auto", ""),
     ]:

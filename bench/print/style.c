@@ -13,7 +13,8 @@ void be_set_style(FILE *out, be_style style)
     static const char *const codes[] = {
         [BE_PLAIN] = "0", [BE_BOLD] = "1", [BE_WARNING] = "33", [BE_ALARM] = "1;31"};
     const char *refusal = getenv("NO_COLOR");
-    if (!(refusal && *refusal) && isatty(fileno(out)))
+    // Open MPI gives each rank a terminal, even when its own output goes to a file.
+    if (!(refusal && *refusal) && !getenv("OMPI_COMM_WORLD_RANK") && isatty(fileno(out)))
         fprintf(out, "\033[%sm", codes[style]);
 }
 

@@ -22,14 +22,22 @@ static bool check_options(const char *path, const be_lift_options *options, be_e
     return true;
 }
 
+char *be_lift_read_text(const char *path, be_error *error)
+{
+    size_t length = 0;
+    char *text = be_read_file(path, BE_LIFT_MOST_BYTES, &length, error);
+    if (!text || strlen(text) == length)
+        return text;
+    be_set_error(error, BE_BAD_INPUT, "%s is not plain text; save it as UTF-8", path);
+    free(text);
+    return NULL;
+}
+
 static bool read_source(be_lift_file *file, const char *text, const be_lift_options *options,
                         be_error *error)
 {
-    size_t length = 0;
-    char *read = text ? NULL : be_read_file(file->path, BE_LIFT_MOST_BYTES, &length, error);
-    if (read && strlen(read) != length)
-        be_set_error(error, BE_BAD_INPUT, "%s is not plain text; save it as UTF-8", file->path);
-    else if (text || read)
+    char *read = text ? NULL : be_lift_read_text(file->path, error);
+    if (text || read)
         file->text = be_lift_preprocess(file->path, text ? text : read, options, error);
     free(read);
     return file->text &&

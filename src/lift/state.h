@@ -28,8 +28,6 @@ struct be_lift {
 // lift.c. The last two record an error and return false.
 bool be_lift_check_runs(const be_lift *lift, const be_lift_runs *runs, const void *samples,
                         be_error *error);
-bool be_lift_timed_out(const be_lift *lift, const be_lift_runs *runs, const char *where,
-                       be_error *error);
 bool be_lift_strayed(const be_lift *lift, uint64_t run, be_error *error);
 
 // host.c

@@ -34,6 +34,8 @@ typedef struct {
 // Consecutive shares of `total` items, which differ by one at most and may be empty. It is local.
 be_share be_share_of(size_t total, int rank, int count);
 
+enum { BE_DEVICE_CHOICE_SIZE = 32 }; // holds any valid --device value
+
 // The --device value that gives this rank a GPU of its own, where its node has several. A choice
 // that names an index is kept. It is local.
 void be_device_for_rank(const be_ranks *ranks, const char *choice, char *own, size_t size);
