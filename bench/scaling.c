@@ -162,6 +162,8 @@ int be_run_scaling(const be_lab *lab, int argc, char **argv, FILE *out, FILE *er
         return be_exit_status(&run.error);
     }
     run.leads = run.teams.all.rank == 0;
+    if (run.teams.all.count > 1) // mpirun gives a rank a terminal, even when it has none itself
+        setenv("NO_COLOR", "1", 1);
     obey(&run, argc, argv);
     if (fflush(out) != 0 || ferror(out))
         be_set_error(&run.error, BE_FAILED, "cannot write to standard output");

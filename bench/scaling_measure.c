@@ -40,7 +40,8 @@ typedef struct {
 
 static double work(const be_case *chosen, size_t n)
 {
-    return chosen->operation->plan(n, chosen->dtype).flops;
+    be_plan plan = chosen->operation->plan(n, chosen->dtype);
+    return plan.flops > 0 ? plan.flops : plan.bytes;
 }
 
 // The least size that gives each of `ranks` ranks the work that one rank has at chosen->n.
@@ -255,7 +256,7 @@ static void add_rows(const series *self, const be_error *why, be_results *result
             be_reject_row(&row, BE_SKIPPED, "%s", why->message);
         } else if (fill_row(self, &self->points[i], &row, error)) {
             // Work in a second, as a weak size is a whole number and so seldom exactly right.
-            double rate = row.flops / be_median(&row, BE_CALL);
+            double rate = work(self->chosen, row.size) / be_median(&row, BE_CALL);
             one_rank_rate = i == 0 ? rate : one_rank_rate;
             be_set_number(&row, "speedup", rate / one_rank_rate, false);
             be_set_number(&row, "efficiency", rate / one_rank_rate / self->teams->sizes[i], false);

@@ -7,6 +7,7 @@ machine changes speed between one stage and the next.
 import argparse
 import json
 import os
+import shutil
 import statistics
 import subprocess
 import sys
@@ -28,6 +29,10 @@ class Target:
     command: str
     ratio: Callable[[Results], float]
     least: float
+    ranks: int = 1
+
+    def launcher(self) -> list[str]:
+        return ["mpirun", "-n", str(self.ranks)] if self.ranks > 1 else []
 
 
 def fastest(results: Results, pattern: str) -> tuple[float, dict[str, Any]]:
@@ -58,6 +63,15 @@ def share_of_bandwidth(stage: str) -> Callable[[Results], float]:
 def gigabyte_over_peak(results: Results) -> float:
     fastest(results, "*")  # a run that did nothing proves nothing
     return float(1e9 / results["peak_resident_bytes"])
+
+
+def efficiency(results: Results) -> float:
+    """Of strong scaling, on the most ranks."""
+    rows = [entry["parameters"] for entry in results["benchmarks"]]
+    rows = [row for row in rows if row["scaling"] == "strong" and row["ranks"] > 1]
+    if not rows:
+        raise LookupError("nothing ran on several ranks")
+    return float(max(rows, key=lambda row: row["ranks"])["efficiency"])
 
 
 TARGETS = [
@@ -125,11 +139,23 @@ TARGETS = [
         gigabyte_over_peak,
         1,
     ),
+    Target(
+        "`ssa`: efficiency on two single-threaded ranks",
+        "lab16 --operation ssa --stage cpu_ranks --size 16384 --device none",
+        efficiency,
+        0.85,
+        ranks=2,
+    ),
 ]
 
 
-def run_lab(programs: Path, command: str) -> Results:
-    lab, *arguments = command.split()
+def can_start(programs: Path, target: Target) -> bool:
+    has_mpi = shutil.which("mpirun") and (programs / "breakeven-mpi.so").exists()
+    return target.ranks == 1 or bool(has_mpi)
+
+
+def run_lab(programs: Path, target: Target) -> Results:
+    lab, *arguments = target.command.split()
     with tempfile.TemporaryDirectory() as folder:
         file = Path(folder, "results.json")
         line = [str(programs.resolve() / lab), *arguments, "--json", str(file)]
@@ -169,13 +195,14 @@ def main() -> int:
         if options.labs and command.split()[0] not in options.labs:
             continue
         try:
-            if command not in runs:
-                runs[command] = [run_lab(options.programs, command) for _ in range(options.runs)]
+            if command not in runs and can_start(options.programs, target):
+                runs[command] = [run_lab(options.programs, target) for _ in range(options.runs)]
         except (OSError, subprocess.CalledProcessError) as why:
             print(f"targets: {why}", file=sys.stderr)
             return 1
-        figures = describe(target, runs[command])
-        print(f"| {target.claim} | `./{command}` | {target.least:g} | {figures} |", flush=True)
+        figures = describe(target, runs[command]) if command in runs else "not measured: no MPI | "
+        shown = " ".join([*target.launcher(), f"./{command}"])
+        print(f"| {target.claim} | `{shown}` | {target.least:g} | {figures} |", flush=True)
     return 0
 
 

@@ -8,6 +8,7 @@ import pytest
 
 FOLDERS = sorted((Path(__file__).resolve().parent.parent / "labs").glob("[0-9][0-9]_*"))
 LABS = [f"lab{int(folder.name[:2])}" for folder in FOLDERS]
+LABS.remove("lab16")  # which varies the ranks, and refuses --break-even
 # A small range ends a sweep early, so a slow machine has time to spare and a fast one is quick.
 BRIEF = ("--break-even", "--quick", "--budget=15", "--sweep=1:4")
 

@@ -7,6 +7,7 @@ import pytest
 
 ROOT = Path(__file__).resolve().parent.parent
 LABS = [f"lab{int(folder.name[:2])}" for folder in sorted(ROOT.glob("labs/[0-9][0-9]_*"))]
+LABS.remove("lab16")  # which launches earlier labs' kernels, and refuses --explain
 
 
 @pytest.fixture

@@ -62,10 +62,10 @@ be_name be_tell_scaling(const be_row *row)
     const char *shared = text_of(row, "shared");
     be_name line;
     be_format(line.text, sizeof line.text,
-              "%s/%s, %s scaling from n = %.0f: %.0f ranks%s%s%s are %.0f%% efficient, and "
-              "communicate for %.1f%% of the time.",
+              "%s/%s, %s, n = %s: %.0f ranks%s%s%s are %.0f%% efficient, and %.1f%% of the time is "
+              "communication.",
               row->operation, row->stage, be_is_weak(row) ? "weak" : "strong",
-              be_number_of(row, "one_rank_size"), be_ranks_of(row), shared[0] ? " (shared: " : "",
+              be_show_count(row->size).text, be_ranks_of(row), shared[0] ? " (shared: " : "",
               shared, shared[0] ? ")" : "", 100 * be_number_of(row, "efficiency"),
               100 * 1e-9 * be_number_of(row, "communication_time") / be_median(row, BE_CALL));
     return line;
