@@ -24,7 +24,7 @@ static const be_row *row_of(const be_results *results, const be_stage *stage)
     return NULL;
 }
 
-// Adds "on the CPU, 1.20x slower than" and the like to a list, if both stages were measured.
+// Adds "1.20x slower on the CPU" or the like to a list, if both stages were measured.
 static void compare(be_text *list, const be_results *results, const be_stage *stage,
                     const be_stage *baseline)
 {
@@ -54,7 +54,7 @@ static void ask_about_fusing(FILE *out, const be_results *results)
     be_text list = {0};
     compare(&list, results, &gather_fused, &gather_four_pass);
     compare(&list, results, &gather_device_fused, &gather_device_four_pass);
-    answer(out, "Does fusing pay? Beside four passes, one is", &list, "");
+    answer(out, "Does fusing pay? Beside four passes, a single one is", &list, "");
 }
 
 static void ask_about_the_gather(FILE *out, const be_results *results, const be_row *like)

@@ -23,7 +23,7 @@ static bool opens_sweep(const be_results *results, size_t index)
 
 static const char *device_word(const be_context *context)
 {
-    return context->device.is_gpu ? "GPU" : "device (the CPU)";
+    return context->device.is_gpu ? "GPU" : "OpenCL device";
 }
 
 static be_shown show_median(const be_row *row)
@@ -87,17 +87,33 @@ static const char *judge_claim(const be_density_crossing *found)
     return found->verdict == BE_SPARSE_BELOW ? "held" : "is not settled by this run";
 }
 
+// The dense stage is a control: it reads the same bytes at every density.
+static double dense_variation(const be_results *results, const be_row *like, bool on_device)
+{
+    double least = NAN, most = NAN;
+    for (const be_row *at = NULL; (at = be_next_density(results, like, at)) != NULL;) {
+        const be_row *dense = be_find_storage_pair(results, at, on_device).dense;
+        least = dense ? fmin(least, be_median(dense, BE_CALL)) : least;
+        most = dense ? fmax(most, be_median(dense, BE_CALL)) : most;
+    }
+    return most / least;
+}
+
 static void conclude_side(FILE *out, const be_results *results, const be_row *like, bool on_device)
 {
     be_density_crossing found = be_find_density_crossing(results, like, on_device);
-    char side[64];
-    be_format(side, sizeof side, "%s, %s", on_device ? device_word(&results->context) : "CPU",
-              be_type_name(like->dtype));
+    const char *side = on_device ? device_word(&results->context) : "CPU";
     if (found.verdict == BE_SPARSE_UNTESTED)
         be_print_note(out, "On the %s: %s.", side, be_tell_density_crossing(&found).text);
     else
         be_print_note(out, "On the %s: %s. The claim that it takes under one entry in 1,000 %s.",
                       side, be_tell_density_crossing(&found).text, judge_claim(&found));
+    double variation = dense_variation(results, like, on_device);
+    if (variation > 2)
+        be_print_note(out,
+                      "There the dense stage read the same bytes at every density, yet its time "
+                      "varied by %s. Run it again before trusting a smaller ratio.",
+                      be_show_ratio(variation).text);
 }
 
 static void conclude(FILE *out, const be_results *results)

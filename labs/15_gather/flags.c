@@ -55,9 +55,9 @@ bool gather_check_flags(be_options *options, be_error *error)
                        GATHER_LARGEST, options->sizes[1]);
     if (sweeps_density && density > 0)
         return be_fail(error, BE_BAD_INPUT, "give --density or --density-sweep, not both");
-    if (sweeps_density && !gather_sweep_densities(options, error))
-        return false;
     if (pattern >= 0)
         leave_out_local(options);
-    return gather_check_footprint(options, error);
+    // A sweep ends at a density of 1, so that is what must fit.
+    return gather_check_footprint(options, error) &&
+           (!sweeps_density || gather_sweep_densities(options, error));
 }
