@@ -73,8 +73,12 @@ static bool make_problems(series *self, be_error *error)
         size_t n = weak_size(chosen, self->teams->sizes[i]);
         if (i > 0 && !self->teams->is_member[i])
             continue;
+        // Every rank of a node holds the arrays whole, and rank 0 the expected answer too.
+        be_plan plan = chosen->operation->plan(n, chosen->dtype);
+        be_data on_all = {.n = n, .team = &self->teams->teams[self->teams->count - 1]};
         self->is_made[i] =
-            be_problem_fits(self->rig, chosen->operation, n, chosen->dtype, false, error);
+            be_problem_fits(self->rig, chosen->operation, n, chosen->dtype, false, error) &&
+            be_ranks_have_room(&on_all, be_plan_bytes(&plan, BE_IN_PLACE), error);
         if (self->is_made[i])
             be_make_problem(&self->problems[i], self->rig, chosen->operation, n, chosen->dtype,
                             error);

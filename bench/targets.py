@@ -158,7 +158,7 @@ def run_lab(programs: Path, target: Target) -> Results:
     lab, *arguments = target.command.split()
     with tempfile.TemporaryDirectory() as folder:
         file = Path(folder, "results.json")
-        line = [str(programs.resolve() / lab), *arguments, "--json", str(file)]
+        line = [*target.launcher(), str(programs.resolve() / lab), *arguments, "--json", str(file)]
         with subprocess.Popen(line, stdout=subprocess.DEVNULL) as process:
             _, status, usage = os.wait4(process.pid, 0)
             process.returncode = os.waitstatus_to_exitcode(status)

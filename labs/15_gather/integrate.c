@@ -11,7 +11,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { U, START };
+enum { U = INTEGRATE_U, START = INTEGRATE_START };
 
 size_t integrate_steps = 4;
 const double INTEGRATE_STEP = 0.1;

@@ -9,7 +9,8 @@
 
 // --- integrate.c
 
-enum { INTEGRATE_SCRATCH = 3 }; // the vectors that RK4 needs beside u
+enum { INTEGRATE_U, INTEGRATE_START }; // the operands
+enum { INTEGRATE_SCRATCH = 3 };        // the vectors that RK4 needs beside u
 
 extern size_t integrate_steps; // --steps
 extern const double INTEGRATE_STEP;

@@ -8,8 +8,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { START, U }; // the operands of `integrate`
-
 typedef struct {
     const be_data *data;
     gather_rows rows;
@@ -49,8 +47,9 @@ static void exchange(void *context, void *u)
 static void integrate(const be_data *d)
 {
     const rank_state *self = d->state;
-    memcpy(d->host[U], d->host[START], d->n * be_type_size(d->dtype));
-    rk4_advance(&self->solver, d->host[U], INTEGRATE_STEP, integrate_steps);
+    void *u = d->host[INTEGRATE_U];
+    memcpy(u, d->host[INTEGRATE_START], d->n * be_type_size(d->dtype));
+    rk4_advance(&self->solver, u, INTEGRATE_STEP, integrate_steps);
 }
 
 static void integrate_on_device(be_device *gpu, const be_data *d)
