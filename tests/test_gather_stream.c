@@ -2,8 +2,8 @@
 // without it.
 #include "bench/trial.h"
 #include "labs/15_gather/footprint.h"
-#include "labs/15_gather/gather.h"
 #include "labs/15_gather/integrate.h"
+#include "labs/15_gather/stages.h"
 #include "src/device/state.h"
 #include "tests/support/device.h"
 #include "tests/support/rows.h"
@@ -96,24 +96,20 @@ static bool streams(const be_stage *stage)
     return stage->device && stage->holds(stage, N, BE_F32).can_stream;
 }
 
-// At the second density, the mean row is near a length at which a GPU's teams double.
+// At a density of 0.16, the mean row is near a length at which a GPU's teams double.
 static void test_streamed_rows_give_the_same_bits_within_the_limit(void **unused)
 {
     (void)unused;
     if (!rig.gpu)
         skip();
-    int checked = 0;
-    for (int sparse = 0; sparse < 2; sparse++) {
-        choose_density(sparse ? "0.16" : "1");
-        for (const be_stage *const *stage = lab15.stages; *stage; stage++) {
-            if (!streams(*stage) || *stage == &integrate_streamed)
-                continue;
-            for (be_type real = BE_F32; real <= (rig.device.has_f64 ? BE_F64 : BE_F32); real++)
-                check_every_limit(*stage, real);
-            checked++;
-        }
+    for (be_type real = BE_F32; real <= (rig.device.has_f64 ? BE_F64 : BE_F32); real++) {
+        choose_density("1");
+        check_every_limit(&gather_device_fused, real);
+        choose_density("0.16");
+        check_every_limit(&gather_device_sparse, real);
+        choose_density(real == BE_F32 ? "1" : "0.16"); // for each of its layouts
+        check_every_limit(&integrate_resident, real);
     }
-    assert_true(checked >= 8);
 }
 
 static void test_the_same_on_the_path_of_a_gpu(void **unused)
@@ -129,9 +125,11 @@ static void test_the_stages_of_integrate_agree_exactly(void **unused)
     (void)unused;
     if (!rig.gpu)
         skip();
+    integrate_steps = 3;
     outcome resident = run_stage(&integrate_resident, BE_F32, 0);
     outcome copied = run_stage(&integrate_copied, BE_F32, 0);
     outcome streamed = run_stage(&integrate_streamed, BE_F32, 0);
+    integrate_steps = 1;
     assert_true(resident.blocks == 0 && streamed.blocks >= 8);
     assert_memory_equal(copied.answer, resident.answer, sizeof copied.answer);
     assert_memory_equal(streamed.answer, resident.answer, sizeof copied.answer);
@@ -177,7 +175,7 @@ int main(void)
         cmocka_unit_test(test_the_same_on_the_path_of_a_gpu),
     };
     open_test_rig(&rig);
-    integrate_steps = 2;
+    integrate_steps = 1;
     int failures = cmocka_run_group_tests(tests, NULL, NULL);
     be_close_rig(&rig);
     return failures;

@@ -226,8 +226,10 @@ static bool make_block(const gather_stream_request *request, size_t first, size_
                        gather_rows *rows, be_error *error)
 {
     size_t left = request->system.n - first;
+    // There may be thousands of small blocks, none worth waking the other threads for.
+    bool is_small = gather_entries(&request->system, count, request->layout) < 1e5;
     return gather_make_rows(rows, &request->system, first, count < left ? count : left,
-                            request->layout, request->real, request->threads, error);
+                            request->layout, request->real, is_small ? 1 : request->threads, error);
 }
 
 // The blocks are made one at a time, so the host never holds the system twice.
