@@ -134,6 +134,18 @@ TARGETS = [
         0.91,
     ),
     Target(
+        "`gather`: `fused` over `four_pass`",
+        "lab15 --operation gather --stage four_pass,fused --device none",
+        speedup("fused", "four_pass"),
+        1.7,
+    ),
+    Target(
+        "`gather`: `sparse` over `fused`",
+        "lab15 --operation gather --stage fused,sparse --size 4000 --density 0.022 --device none",
+        speedup("sparse", "fused"),
+        15,
+    ),
+    Target(
         "`integrate`: 1 GB over the peak resident memory, at n = 10^5",
         "lab15 --size 1e5 --density 0.001 --dtype f64 --stage rk4_host --device none --quick",
         gigabyte_over_peak,
