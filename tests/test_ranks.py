@@ -302,7 +302,7 @@ def test_a_killed_rank_leaves_nothing(mpirun, programs, tmp_path, victim, number
     script = 'echo $$ >${OMPI_COMM_WORLD_RANK:-$PMI_RANK}.pid; cd out; exec "$@"'
     job = mpirun.start("-n", 2, "sh", "-c", script, "sh", programs / "breakeven", *ENDLESS_SIR)
     deadline = time.monotonic() + 60
-    pids: list[str] = []
+    pids = []
     while len(pids) < 2 or not is_writing(pids[0], tmp_path / "out"):
         assert time.monotonic() < deadline and job.poll() is None
         time.sleep(0.05)

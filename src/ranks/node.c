@@ -56,9 +56,10 @@ static double own_cpus(const be_ranks *ranks, const be_host_info *host)
         CPU_AND(&other.cpus, &other.cpus, &mine.cpus);
         sharers += strcmp(other.machine, mine.machine) == 0 && CPU_COUNT(&other.cpus) > 0;
     }
-    double cpus = CPU_COUNT(&mine.cpus);
 #ifdef _OPENMP
-    cpus = omp_get_num_procs(); // under OMP_PROC_BIND, this thread is already tied to one
+    double cpus = omp_get_num_procs(); // under OMP_PROC_BIND, this thread is already tied to one
+#else
+    double cpus = CPU_COUNT(&mine.cpus);
 #endif
     double quota = be_read_cgroup("/proc/self/cgroup", "/sys/fs/cgroup").cpus;
     return fmin(cpus / fmax(1, sharers), quota / ranks->node_count);
