@@ -23,6 +23,12 @@ def test_a_run_answers_the_three_questions(run, load, opencl):
     assert {row["parameters"]["indices"] for row in rows} == {"random", "local"}
 
 
+def test_streamed_rows_count_among_the_copies(run, opencl):
+    flags = ("--device=opencl", "--stage=device_fused", "--indices=random", "--device-memory=80k")
+    said = prose(run("lab15", *SMALL, *flags))
+    assert "The rows do not fit, so device_fused sends all 108 kB of them over the link" in said
+
+
 def test_a_question_with_no_measurements_is_left_out(run):
     said = prose(run("lab15", *SMALL, "--device=none", "--stage=fused,sparse", "--indices=local"))
     assert "When does sparse pay?" in said

@@ -79,6 +79,14 @@ static void ask_about_copies(FILE *out, const be_results *results, const be_row 
     const be_row *host = be_best_host(results, like);
     if (!device)
         return;
+    const be_row_parameter *streamed = be_find_parameter(device, "streamed_bytes");
+    if (streamed) {
+        be_print_note(out,
+                      "Will the copies eat the gain? The rows do not fit, so %s sends all %s of "
+                      "them over the link in every call. Even its \"resident\" time includes that.",
+                      device->stage, be_show_bytes(streamed->number).text);
+        return;
+    }
     const char *verdict = "";
     if (host && be_speedup(device, BE_CALL, host) <= 1)
         verdict = " Here the device has no gain to lose.";
