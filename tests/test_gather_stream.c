@@ -70,7 +70,7 @@ static void check_every_limit(const be_stage *stage, be_type real)
     double state = gather_state_bytes(N, real, scratch), room = whole.allocated - state - 1;
     outcome got = {0};
     double most_blocks = 0;
-    for (; got.error.status == BE_OK; room = floor(room / (most_blocks > N / 2.0 ? 1.9 : 5))) {
+    while (got.error.status == BE_OK) {
         assert_true(room > 0);
         got = run_stage(stage, real, state + room);
         assert_true(got.allocated <= state + room);
@@ -79,6 +79,7 @@ static void check_every_limit(const be_stage *stage, be_type real)
             assert_memory_equal(got.answer, whole.answer, sizeof got.answer);
             most_blocks = got.blocks;
         }
+        room = floor(room / (most_blocks > N / 2.0 ? 1.9 : 5));
     }
     assert_true(most_blocks > 8);
     assert_int_equal(got.error.status, BE_UNSUPPORTED);

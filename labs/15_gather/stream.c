@@ -237,7 +237,7 @@ static bool make_blocks(be_device *gpu, gather_stream *stream, const gather_stre
                         const gather_rows *slot, be_error *error)
 {
     size_t block_rows = slot->count;
-    size_t count = (request->system.n + block_rows - 1) / block_rows;
+    size_t count = (request->system.n - 1) / block_rows + 1;
     size_t stride = ((size_t)gather_shape_bytes(slot) / ALIGNMENT + ARRAYS) * ALIGNMENT;
     size_t per_slab = (size_t)fmax(1, fmin(LARGEST_SLAB, largest_buffer(gpu)) / (double)stride);
     if (!gather_host_has_room((double)stride * (double)(count + 1), error))
