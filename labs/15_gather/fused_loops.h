@@ -1,24 +1,50 @@
 // The fused right-hand side on the host. host.c includes this once for each precision.
 
-// The four terms of an entry fill one SIMD register, so that one load fetches its coefficients.
-typedef real TYPED(terms)
-    __attribute__((vector_size(GATHER_TERMS * sizeof(real)), aligned(sizeof(real))));
+// The terms of one entry in f64, or of two in f32, fill a 256-bit SIMD register.
+typedef real TYPED(terms) __attribute__((vector_size(32), aligned(sizeof(real)), may_alias));
 
 // Σ over j of R[i][j] u[j]. Each entry of R is made, used and forgotten.
 static ALWAYS_INLINE real TYPED(row_sum)(const gather_rows *rows, size_t r, const real *u,
                                          bool sparse, bool narrow)
 {
+    enum { LANES = sizeof(TYPED(terms)) / sizeof(real), STEP = LANES / GATHER_TERMS };
     size_t begin = sparse ? rows->starts[r] : r * rows->n;
-    size_t end = sparse ? rows->starts[r + 1] : begin + rows->n;
-    const TYPED(terms) *coefficients = rows->coefficients;
-    TYPED(terms) sums = {0};
-    for (size_t e = begin; e < end; e++) {
-        entry_indices at = indices_of(rows->indices, e, narrow);
-        TYPED(terms) gathered = {u[at.k[0]], u[at.k[1]], u[at.k[2]], u[at.k[3]]};
-        size_t column = sparse ? gather_index(rows->columns, e, narrow) : e - begin;
-        sums += coefficients[e] * u[column] * gathered;
+    size_t length = sparse ? rows->starts[r + 1] - begin : rows->n, index_size = narrow ? 2 : 4;
+    const real *coefficients = (const real *)rows->coefficients + begin * GATHER_TERMS;
+    const char *indices = (const char *)rows->indices + begin * GATHER_TERMS * index_size;
+    const char *columns = sparse ? (const char *)rows->columns + begin * index_size : NULL;
+
+    TYPED(terms) sums = {0}, second_sums = {0}; // each counts only in its own entry's lanes
+    size_t e = 0;
+#pragma GCC unroll 4
+    for (; e + STEP <= length; e += STEP) {
+        __builtin_prefetch(coefficients + (e + AHEAD) * GATHER_TERMS);
+        __builtin_prefetch(indices + (e + AHEAD) * GATHER_TERMS * index_size);
+        entry_indices a = indices_of(indices, e, narrow);
+        real x = u[sparse ? gather_index(columns, e, narrow) : e];
+        TYPED(terms) weights = *(const TYPED(terms) *)(coefficients + e * GATHER_TERMS);
+#if BE_REAL_IS_DOUBLE
+        TYPED(terms) gathered = {u[a.k[0]], u[a.k[1]], u[a.k[2]], u[a.k[3]]};
+        sums += weights * gathered * x;
+#else
+        entry_indices b = indices_of(indices, e + 1, narrow);
+        real y = u[sparse ? gather_index(columns, e + 1, narrow) : e + 1];
+        TYPED(terms)
+        gathered = {u[a.k[0]], u[a.k[1]], u[a.k[2]], u[a.k[3]],
+                    u[b.k[0]], u[b.k[1]], u[b.k[2]], u[b.k[3]]};
+        // Scaling the whole register twice is quicker than building one of x's and y's.
+        sums += weights * gathered * x;
+        second_sums += weights * gathered * y;
+#endif
     }
-    return (sums[0] + sums[1]) + (sums[2] + sums[3]);
+
+    real sum = 0;
+    for (int lane = 0; lane < LANES; lane++)
+        sum += lane < GATHER_TERMS ? sums[lane] : second_sums[lane];
+    for (size_t t = e * GATHER_TERMS; t < length * GATHER_TERMS; t++) // an odd entry at the end
+        sum += coefficients[t] * u[gather_index(indices, t, narrow)] *
+               u[sparse ? gather_index(columns, e, narrow) : e];
+    return sum;
 }
 
 static void TYPED(fused)(const gather_rows *rows, const real *u, real *du, int threads)

@@ -5,12 +5,23 @@
 
 #define ALWAYS_INLINE inline __attribute__((always_inline))
 
+enum {
+    AHEAD = 128
+}; // entries: the gathers leave the CPU too busy to run ahead of memory by itself
+
 typedef struct {
     size_t k[GATHER_TERMS];
 } entry_indices;
 
+// The loop is held back by the number of its loads, so four narrow indices come in one.
 static ALWAYS_INLINE entry_indices indices_of(const void *indices, size_t entry, bool narrow)
 {
+    if (narrow && __BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__) {
+        uint64_t four;
+        memcpy(&four, (const uint16_t *)indices + entry * GATHER_TERMS, sizeof four);
+        uint32_t low = (uint32_t)four, high = (uint32_t)(four >> 32);
+        return (entry_indices){{low & 0xFFFF, low >> 16, high & 0xFFFF, high >> 16}};
+    }
     entry_indices at;
     for (size_t k = 0; k < GATHER_TERMS; k++)
         at.k[k] = gather_index(indices, entry * GATHER_TERMS + k, narrow);
