@@ -67,9 +67,11 @@ static void introduce(scaling_run *run, int argc, char **argv)
     *context = be_describe_run(&run->rig);
     be_name_run(context, run->lab, launcher, argc, argv);
     be_print_heading(run->out, context);
-    int nodes = teams->seating[teams->count - 1].nodes;
-    fprintf(run->out, "Ranks   %d, on %d node%s, with %d thread%s each\n", teams->all.count, nodes,
-            nodes == 1 ? "" : "s", run->rig.threads, run->rig.threads == 1 ? "" : "s");
+    be_seating seating = teams->seating[teams->count - 1];
+    fprintf(run->out, "Ranks   %d, on %d node%s, with %d thread%s each%s%s\n", teams->all.count,
+            seating.nodes, seating.nodes == 1 ? "" : "s", run->rig.threads,
+            run->rig.threads == 1 ? "" : "s", seating.shares_cores ? "; too few cores" : "",
+            seating.shares_gpu ? "; some share a GPU" : "");
     if (!run->has_f64 && run->options.dtype < 0)
         be_print_note(run->out, "The device has no f64, so this run is in f32 where it can be.");
     if (run->lab->introduce)

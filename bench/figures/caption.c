@@ -91,6 +91,10 @@ void be_caption_figure(be_figure *figure, const be_subject *subject, const char 
     const be_context *context = &subject->results.context;
     be_head_figure(figure, subject, subject->results.rows, question);
     set_hardware(figure, context);
+    if (be_ranks_of(subject->results.rows) > 0)
+        be_add_footnote(figure, 1,
+                        "The threads and the device are each rank's. A device's times all include "
+                        "its copies, as the ranks exchange through the host.");
     if (context->source[0])
         be_add_footnote(figure, 8, "Source: %s", context->source);
 }

@@ -74,6 +74,7 @@ typedef struct {
     // In place of `make`, for a figure that can show a card's bound. `card` may be NULL.
     bool (*make_against)(const be_subject *subject, const be_profile *card, be_figure *figure,
                          be_error *why);
+    bool spans_variants; // so its name leaves out the subject's
 } be_figure_kind;
 
 extern const be_figure_kind be_figure_kinds[]; // ends with an empty one

@@ -17,7 +17,7 @@ const be_figure_kind be_figure_kinds[] = {
     {"loop_order", .make = be_loop_order_figure},
     {"mistakes", .make = be_mistakes_figure},
     {"transfers", .make = be_transfers_figure},
-    {"efficiency", .make = be_efficiency_figure},
-    {"time_split", .make = be_time_split_figure},
+    {"efficiency", .make = be_efficiency_figure, .spans_variants = true},
+    {"time_split", .make = be_time_split_figure, .spans_variants = true},
     {0},
 };

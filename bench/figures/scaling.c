@@ -2,6 +2,7 @@
 // size. Each count of ranks is a subject of its own, so these two look at the whole file.
 #include "bench/figures/figures.h"
 
+#include <math.h>
 #include <string.h>
 
 typedef void (*row_drawer)(be_chart *chart, const be_row *row);
@@ -55,7 +56,7 @@ static void caption(be_figure *figure, const be_subject *subject, const be_row *
             strcmp(plain.parameters[i].key, "scaling") == 0)
             plain.parameters[i].in_name = false;
     be_caption_case(figure, subject, &plain, question);
-    be_add_footnote(figure, 1, "The threads, the device and n are those of one rank alone.");
+    be_add_footnote(figure, 1, "n is the size for one rank, which weak scaling grows.");
 }
 
 static bool draw(const be_subject *subject, be_chart *chart, row_drawer add, const char *question,
@@ -68,6 +69,12 @@ static bool draw(const be_subject *subject, be_chart *chart, row_drawer add, con
     chart->x_scale = BE_POWERS_OF_TWO;
     chart->panels[0].title = "Strong: the same problem";
     chart->panels[1].title = "Weak: the same work for each rank";
+    char most[32];
+    be_format(most, sizeof most, "%.0f", be_ranks_of(like));
+    if (fmod(log2(be_ranks_of(like)), 1) > 0) { // the axis names only powers of two
+        chart->marks[0].label = most;
+        chart->marks[chart->mark_count++].x = be_ranks_of(like);
+    }
     const be_row *crowded = NULL;
     for (size_t i = 0; i < subject->whole->row_count; i++) {
         const be_row *row = &subject->whole->rows[i];
@@ -90,7 +97,8 @@ static bool draw(const be_subject *subject, be_chart *chart, row_drawer add, con
 
 bool be_efficiency_figure(const be_subject *subject, be_figure *figure, be_error *why)
 {
-    be_chart chart = {.panels = {{.y_label = "efficiency (%)", .y_scale = BE_LINEAR}}};
+    const be_chart_panel panel = {.y_label = "efficiency (%)", .y_scale = BE_LINEAR};
+    be_chart chart = {.panels = {panel, panel}};
     bool drawn = draw(subject, &chart, add_efficiency, "Efficiency", figure, why);
     be_add_footnote(figure, 1,
                     "Points are the slowest rank's medians, and whiskers span its quartiles.");

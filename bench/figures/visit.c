@@ -180,7 +180,10 @@ static bool visit_subject(const be_subject *subject, void *context)
         be_error why = {0};
         bool made = kind->make ? kind->make(subject, &figure, &why)
                                : kind->make_against(subject, tour->card, &figure, &why);
-        going = made ? offer(tour, subject, kind->name, &figure) : pass_over(tour, &why);
+        be_subject named = *subject;
+        if (kind->spans_variants)
+            named.variant.text[0] = '\0';
+        going = made ? offer(tour, &named, kind->name, &figure) : pass_over(tour, &why);
         be_figure_free(&figure);
     }
     return going;
