@@ -40,6 +40,7 @@ static double check_passes(gather_layout layout, double room, const char *memory
     be_timer_start(gpu);
     gather_each_block(gpu, stream, download_block, &next);
     gather_each_block(gpu, stream, download_block, &next);
+    be_wait(gpu); // the stand-in then runs the copies as far ahead as it is allowed to
     double seconds = be_timer_stop(gpu);
     assert_null(be_device_error(gpu));
     assert_ptr_equal(next, seen + 2 * count);

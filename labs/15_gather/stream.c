@@ -237,12 +237,12 @@ static bool make_blocks(be_device *gpu, gather_stream *stream, const gather_stre
                         const gather_rows *slot, be_error *error)
 {
     size_t block_rows = slot->count;
-    size_t count = (request->system.n - 1) / block_rows + 1;
+    size_t count = (request->system.n + block_rows - 1) / block_rows;
     size_t stride = ((size_t)gather_shape_bytes(slot) / ALIGNMENT + ARRAYS) * ALIGNMENT;
     size_t per_slab = (size_t)fmax(1, fmin(LARGEST_SLAB, largest_buffer(gpu)) / (double)stride);
     if (!gather_host_has_room((double)stride * (double)(count + 1), error))
         return false;
-    stream->blocks = calloc(count, sizeof *stream->blocks);
+    stream->blocks = calloc(count + 1, sizeof *stream->blocks);
     stream->slabs = calloc(count / per_slab + 1, sizeof *stream->slabs);
     if (!stream->blocks || !stream->slabs)
         return be_fail(error, BE_FAILED, "out of memory");
