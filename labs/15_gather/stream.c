@@ -242,7 +242,7 @@ static bool make_blocks(be_device *gpu, gather_stream *stream, const gather_stre
     size_t per_slab = (size_t)fmax(1, fmin(LARGEST_SLAB, largest_buffer(gpu)) / (double)stride);
     if (!gather_host_has_room((double)stride * (double)(count + 1), error))
         return false;
-    stream->blocks = calloc(count + 1, sizeof *stream->blocks);
+    stream->blocks = calloc(count, sizeof *stream->blocks);
     stream->slabs = calloc(count / per_slab + 1, sizeof *stream->slabs);
     if (!stream->blocks || !stream->slabs)
         return be_fail(error, BE_FAILED, "out of memory");
@@ -301,6 +301,8 @@ static bool open_streamed(be_device *gpu, gather_stream *stream,
 {
     gather_rows slot = choose_slot(gpu, request, starts);
     double bytes = gather_shape_bytes(&slot);
+    if (slot.n == 0)
+        return be_fail(error, BE_BAD_INPUT, "there are no rows to stream");
     if (bytes > request->room)
         return be_fail(error, BE_UNSUPPORTED,
                        "the longest row needs %s on the device, and the state leaves %s",
