@@ -9,7 +9,7 @@
 #include <time.h>
 
 enum { MOST_ROUNDS = 21, FEWEST_ROUNDS = 5, QUICK_ROUNDS = 3, MOST_CALLS = 1000 };
-static const double sample_seconds = 0.01, seconds_for_each_team = 0.6;
+static const double sample_seconds = 0.01, seconds_for_each_team = 0.4;
 
 // The clocks of one call. Each is the largest on any rank, so the least busy rank's is negated.
 enum { TIME, CPU_TIME, BUSIEST, NEGATED_IDLEST, CLOCKS };
