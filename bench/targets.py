@@ -147,7 +147,7 @@ TARGETS = [
     ),
     Target(
         "`integrate`: 1 GB over the peak resident memory, at n = 10^5",
-        "lab15 --size 1e5 --density 0.001 --dtype f64 --stage rk4_host --device none --quick",
+        "lab15 --size 1e5 --density 0.001 --dtype f64 --stage rk4_host --steps 1 --device none",
         gigabyte_over_peak,
         1,
     ),
