@@ -88,7 +88,7 @@ bool be_stage_fits(const be_rig *rig, const be_stage *stage, size_t n, be_type d
     be_holdings held = stage->holds(stage, n, dtype);
     bool on_device = stage->device && rig->gpu && !held.can_stream;
     double on_host = held.host_peak + (on_device && rig->device.shares_host_memory ? held.kept : 0);
-    return has_room(rig, stage->name, n, on_device,
+    return has_room(rig, "its layout", n, on_device,
                     (demand){on_host, held.kept, held.largest_buffer, "of host memory"}, host_share,
                     error);
 }

@@ -130,13 +130,32 @@ static const be_operation *operation_of(const be_row *row, const be_stage *const
     return *stages ? (*stages)->operation : &unknown;
 }
 
-static void print_case_heading(FILE *out, const be_row *row, const be_operation *operation)
+// Stages that hold their own layouts differ, so this may be a range. It passes over those skipped.
+static void show_arrays(char *text, size_t size, const be_results *results, const be_row *like)
 {
+    double least = NAN, most = NAN;
+    for (const be_row *row = like; row < results->rows + results->row_count; row++) {
+        if (row->outcome != BE_SKIPPED && be_same_case(row, like)) {
+            least = fmin(least, row->working_set);
+            most = fmax(most, row->working_set);
+        }
+    }
+    if (least < most)
+        be_format(text, size, "%s to %s", be_show_bytes(least).text, be_show_bytes(most).text);
+    else
+        be_format(text, size, "%s", be_show_bytes(isnan(most) ? like->working_set : most).text);
+}
+
+static void print_case_heading(FILE *out, const be_results *results, const be_row *row,
+                               const be_operation *operation)
+{
+    char arrays[64];
+    show_arrays(arrays, sizeof arrays, results, row);
     fputc('\n', out);
     be_set_style(out, BE_BOLD);
     be_print_wrapped(out, "", "%s: %s; size %s, %s, %s of arrays", row->operation,
                      operation->summary, be_show_count(row->size).text, be_type_name(row->dtype),
-                     be_show_bytes(row->working_set).text);
+                     arrays);
     be_set_style(out, BE_PLAIN);
     fprintf(out, "%-*s%9s %5s %8s %8s %6s %7s %9s %7s\n", LABEL_WIDTH, "stage", "median", "err%",
             "kernel", "+ copies", "GB/s", "ceiling", "vs serial", "vs best");
@@ -168,7 +187,7 @@ void be_print_tables(FILE *out, const be_results *results, const be_stage *const
         }
         bool opens = be_opens_case(results, i);
         if (opens)
-            print_case_heading(out, row, operation);
+            print_case_heading(out, results, row, operation);
         if (opens || row->on_device != row[-1].on_device)
             print_rule(out, row->on_device ? device_word(&results->context) : "CPU");
         print_row(out, results, row);
