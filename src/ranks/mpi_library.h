@@ -10,6 +10,7 @@
 
 // MPI counts in ints, so its callers cut up whatever is larger.
 typedef struct {
+    bool (*is_launcher_foreign)(void); // where that shows before MPI starts
     void (*join)(be_ranks *world);
     void (*leave)(void);
     // The group is filled in only on its members.

@@ -45,15 +45,16 @@ bool be_join_ranks(be_ranks *ranks, be_error *error)
         return true;
     be_error why = {0};
     mpi = load_mpi(&why);
-    if (mpi) {
+    if (mpi && !mpi->is_launcher_foreign()) {
         mpi->join(ranks);
         if (ranks->count > 1) {
             be_expect_to_be_killed();
             return true;
         }
         be_leave_ranks(ranks);
-        be_set_error(&why, BE_UNSUPPORTED, "the launcher is not of the MPI that this build uses");
     }
+    if (mpi)
+        be_set_error(&why, BE_UNSUPPORTED, "the launcher is not of the MPI that this build uses");
     if (launcher.count == 0 && launcher.rank == 0) // for all that it knows, it is alone
         return true;
     ranks->rank = launcher.rank;

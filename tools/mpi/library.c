@@ -32,6 +32,16 @@ static void describe(MPI_Comm communicator, be_ranks *group)
     MPI_Comm_free(&node);
 }
 
+// Under the other family's launcher, MPI may abort as it starts, with a message that hides why.
+static bool is_launcher_foreign(void)
+{
+#ifdef OPEN_MPI
+    return getenv("MPI_LOCALNRANKS") && !getenv("OMPI_COMM_WORLD_SIZE"); // set by MPICH's
+#else
+    return getenv("OMPI_COMM_WORLD_SIZE") != NULL;
+#endif
+}
+
 static void join(be_ranks *world)
 {
     int provided = 0; // there are other threads, but only this one calls MPI
@@ -107,6 +117,7 @@ static void receive_bytes(const be_ranks *ranks, int from, void *bytes, int size
 }
 
 const be_mpi be_mpi_table = {
+    .is_launcher_foreign = is_launcher_foreign,
     .join = join,
     .leave = leave,
     .split = split,
