@@ -14,7 +14,7 @@ static ALWAYS_INLINE real TYPED(row_sum)(const gather_rows *rows, size_t r, cons
     const char *indices = (const char *)rows->indices + begin * GATHER_TERMS * index_size;
     const char *columns = sparse ? (const char *)rows->columns + begin * index_size : NULL;
 
-    TYPED(terms) sums = {0}, second_sums = {0}; // each counts only in its own entry's lanes
+    TYPED(terms) sums = {0};
     size_t e = 0;
 #pragma GCC unroll 4
     for (; e + STEP <= length; e += STEP) {
@@ -32,15 +32,13 @@ static ALWAYS_INLINE real TYPED(row_sum)(const gather_rows *rows, size_t r, cons
         TYPED(terms)
         gathered = {u[a.k[0]], u[a.k[1]], u[a.k[2]], u[a.k[3]],
                     u[b.k[0]], u[b.k[1]], u[b.k[2]], u[b.k[3]]};
-        // Scaling the whole register twice is quicker than building one of x's and y's.
-        sums += weights * gathered * x;
-        second_sums += weights * gathered * y;
+        sums += weights * FOUR_OF_EACH(x, y) * gathered;
 #endif
     }
 
     real sum = 0;
     for (int lane = 0; lane < LANES; lane++)
-        sum += lane < GATHER_TERMS ? sums[lane] : second_sums[lane];
+        sum += sums[lane];
     for (size_t t = e * GATHER_TERMS; t < length * GATHER_TERMS; t++) // an odd entry at the end
         sum += coefficients[t] * u[gather_index(indices, t, narrow)] *
                u[sparse ? gather_index(columns, e, narrow) : e];

@@ -28,6 +28,25 @@ static ALWAYS_INLINE entry_indices indices_of(const void *indices, size_t entry,
     return at;
 }
 
+// {x, x, x, x, y, y, y, y}. Written like that, GCC builds it in memory and stalls on reading it, so
+// this repeats the pair as one 64-bit word, and shuffles.
+typedef float two_floats __attribute__((vector_size(8)));
+typedef double four_pairs __attribute__((vector_size(32)));
+typedef int eight_lanes __attribute__((vector_size(32)));
+#ifdef __clang__
+#define FOUR_OF_EACH(x, y) ((terms_f32){x, x, x, x, y, y, y, y})
+#else
+#define FOUR_OF_EACH(x, y)                                                                         \
+    __builtin_shuffle((terms_f32)(four_pairs){PAIR(x, y), PAIR(x, y), PAIR(x, y), PAIR(x, y)},     \
+                      (eight_lanes){0, 0, 0, 0, 5, 5, 5, 5})
+#define PAIR(x, y)                                                                                 \
+    ((union {                                                                                      \
+        two_floats floats;                                                                         \
+        double word;                                                                               \
+    }){{x, y}})                                                                                    \
+        .word
+#endif
+
 #define BE_TEMPLATE "labs/15_gather/fused_loops.h"
 #include "src/support/each_real.h"
 
