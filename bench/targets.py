@@ -152,8 +152,15 @@ TARGETS = [
         1,
     ),
     Target(
-        "`ssa`: efficiency on two single-threaded ranks",
+        "`ssa`: efficiency of `cpu_ranks` on two single-threaded ranks",
         "lab16 --operation ssa --stage cpu_ranks --size 16384 --device none",
+        efficiency,
+        0.85,
+        ranks=2,
+    ),
+    Target(
+        "the same of `cpu_dealt`",
+        "lab16 --operation ssa --stage cpu_dealt --size 16384 --device none",
         efficiency,
         0.85,
         ranks=2,

@@ -287,7 +287,9 @@ static void tell(teller *out, const be_subject *subject, const be_profile *card)
     say_serial(out, subject, question, resident);
     say_share(out, resident, copied, card != NULL);
     if (resident.single) {
-        say(out, "- One size gives no break-even point: --break-even sweeps for it.");
+        bool is_scaling = be_most_ranks(&subject->results) > 0; // whose lab refuses --break-even
+        say(out, "- One size gives no break-even point: %s sweeps for it.",
+            is_scaling ? "--sweep LO:HI" : "--break-even");
         end_line(out);
     }
 }

@@ -13,6 +13,7 @@ import pytest
 SMALL = ("--quick", "--size=37", "--until=20")
 ON_CPUS = (*SMALL, "--device=none", "--stage=cpu_ranks")
 ODE = ("--quick", "--size=37", "--device=none", "--operation=integrate", "--stage=cpu_ranks")
+DEALT = ("--quick", "--until=20", "--device=none", "--stage=cpu_dealt")
 linux = pytest.mark.skipif(sys.platform != "linux", reason="uses Linux's interfaces")
 
 # Stands between the lab and the MPI, and runs %s after each exchange of the ODE's
@@ -29,6 +30,32 @@ int MPI_Allgatherv(void *from, int count, void *type, char *to, int *sizes, int 
     int status = real(from, count, type, to, sizes, starts, to_type, group);
     if (sizes[0] < 256) { %s; }
     return status;
+}
+"""
+
+# Runs %s before each taking of a number from the counter.
+AT_COUNTER = """
+#define _GNU_SOURCE
+#include <dlfcn.h>
+#include <stdint.h>
+#include <unistd.h>
+int MPI_Fetch_and_op(uint64_t *add, uint64_t *got, void *type, int rank, long at, void *how,
+                     void *window)
+{
+    __typeof__(MPI_Fetch_and_op) *real = dlsym(RTLD_DEFAULT, "PMPI_Fetch_and_op");
+    %s;
+    return real(add, got, type, rank, at, how, window);
+}
+"""
+
+# Tells each rank that it has a node to itself.
+APART = """
+#define _GNU_SOURCE
+#include <dlfcn.h>
+int MPI_Comm_split_type(void *group, int type, int key, void *info, void *part)
+{
+    int (*split)(void *, int, int, void *) = dlsym(RTLD_DEFAULT, "PMPI_Comm_split");
+    return split(group, key, key, part);
 }
 """
 
@@ -60,7 +87,7 @@ def test_every_count_of_ranks_is_measured_in_one_job(mpirun, load, ranks):
     assert set(rows) == {
         (operation, stage, scaling, count)
         for operation in ("ssa", "integrate")
-        for stage in stages
+        for stage in stages + ["cpu_dealt"] * (operation == "ssa")
         for scaling in ("strong", "weak")[: min(ranks, 2)]
         for count in range(1, ranks + 1)
     }
@@ -82,6 +109,43 @@ def test_empty_shares_and_sparse_rows(mpirun, load, flags):
     mpirun(3, "lab16", "--quick", "--until=20", *flags.split())
     rows = rows_of(load("results/lab16.json"))
     assert {("ssa", "cpu_ranks", "weak", 3), ("integrate", "cpu_ranks", "strong", 3)} <= set(rows)
+
+
+@pytest.mark.parametrize(("ranks", "runs"), [(1, 1009), (2, 65), (2, 1009), (3, 2), (3, 1009)])
+def test_dealt_runs_are_the_same_bytes(mpirun, load, ranks, runs):
+    """max_error is the share of the runs that differ in any way from the plain method's."""
+    mpirun(ranks, "lab16", *DEALT, f"--size={runs}")
+    results = load("results/lab16.json")
+    assert {key[3] for key in rows_of(results)} == set(range(1, ranks + 1))
+    assert {entry["max_error"] for entry in results["benchmarks"]} == {0}
+
+
+def test_dealing_without_shared_memory(mpirun, programs, preload, load):
+    library = preload(APART)["LD_PRELOAD"]
+    rank = ("env", f"LD_PRELOAD={library}", programs / "lab16", *DEALT, "--size=2003")
+    mpirun.finish(mpirun.start("-n", 2, *rank))
+    assert ("ssa", "cpu_dealt", "strong", 2) in rows_of(load("results/lab16.json"))
+
+
+def test_a_slow_counter_is_communication(mpirun, programs, preload, load):
+    library = preload(AT_COUNTER % "usleep(20000)")["LD_PRELOAD"]
+    rank = ("env", f"LD_PRELOAD={library}", programs / "lab16", *DEALT, "--size=128")
+    mpirun.finish(mpirun.start("-n", 2, *rank))
+    row = rows_of(load("results/lab16.json"))["ssa", "cpu_dealt", "strong", 2]
+    assert row["communication_time"] >= 20e6
+
+
+def test_a_batch_that_no_rank_takes_is_caught(mpirun, programs, preload):
+    library = preload(AT_COUNTER % "*add *= 2")["LD_PRELOAD"]
+    rank = ("env", f"LD_PRELOAD={library}", programs / "lab16", *DEALT, "--size=1009")
+    assert "wrong in run" in mpirun.finish(mpirun.start("-n", 2, *rank), expect=1).stderr
+
+
+def test_crossover_suggests_a_flag_that_the_lab_takes(run):
+    run("lab16", *ODE)
+    advice = words(run("breakeven", "crossover", "results/lab16.json", "--against=t4").stdout)
+    assert "--sweep LO:HI sweeps for it" in advice
+    assert "--break-even" not in advice
 
 
 def test_alone_it_says_how_to_start_more(run, load):

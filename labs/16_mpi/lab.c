@@ -50,7 +50,8 @@ static void introduce(FILE *out, const be_rig *rig)
 const be_lab lab16 = {
     .name = "lab16",
     .title = "Many processes, with MPI",
-    .stages = BE_STAGES(&ensemble_on_cpus, &ensemble_on_devices, &ode_on_cpus, &ode_on_devices),
+    .stages = BE_STAGES(&ensemble_on_cpus, &ensemble_dealt, &ensemble_on_devices, &ode_on_cpus,
+                        &ode_on_devices),
     .flags = flags,
     .check_flags = check_flags,
     .default_size = default_size,

@@ -4,7 +4,7 @@
 
 #include "bench/scaling.h"
 
-extern const be_stage ensemble_on_cpus, ensemble_on_devices; // ensemble.c
-extern const be_stage ode_on_cpus, ode_on_devices;           // ode.c
+extern const be_stage ensemble_on_cpus, ensemble_dealt, ensemble_on_devices; // ensemble.c
+extern const be_stage ode_on_cpus, ode_on_devices;                           // ode.c
 
 #endif

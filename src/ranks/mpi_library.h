@@ -25,6 +25,10 @@ typedef struct {
     void (*exchange)(const be_ranks *ranks, void *bytes, const int *starts, const int *sizes);
     void (*send)(const be_ranks *ranks, int to, const void *bytes, int size);
     void (*receive)(const be_ranks *ranks, int from, void *bytes, int size);
+
+    void (*set_counter)(const be_ranks *ranks, size_t value);
+    size_t (*take_number)(const be_ranks *ranks);
+    void (*make_progress)(const be_ranks *ranks);
 } be_mpi;
 
 #endif

@@ -148,6 +148,24 @@ bool be_all_succeeded(const be_ranks *ranks, be_error *error)
     return error->status == BE_OK;
 }
 
+void be_set_counter(const be_ranks *ranks, size_t value)
+{
+    mpi->set_counter(ranks, value);
+}
+
+size_t be_take_number(const be_ranks *ranks)
+{
+    return mpi->take_number(ranks);
+}
+
+bool be_serve_counter(const be_ranks *ranks)
+{
+    if (ranks->rank != 0 || ranks->node_count == ranks->count)
+        return false;
+    mpi->make_progress(ranks);
+    return true;
+}
+
 be_share be_share_of(size_t total, int rank, int count)
 {
     size_t each = total / (size_t)count, extra = total % (size_t)count, before = (size_t)rank;

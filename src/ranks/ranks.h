@@ -57,6 +57,14 @@ void be_broadcast_from(const be_ranks *ranks, int from, void *bytes, size_t size
 // Each rank has filled its be_share_of() the items, and receives the others.
 void be_exchange_shares(const be_ranks *ranks, void *items, size_t total, size_t item_size);
 
+// A group of several ranks has one counter, in rank 0's memory.
+void be_set_counter(const be_ranks *ranks, size_t value);
+// Gives the counter's value and adds one, in a single step. The other ranks do not call it too.
+size_t be_take_number(const be_ranks *ranks);
+// Between nodes, an MPI may answer be_take_number() only while rank 0 is inside it. This lets it
+// answer, and is true on a rank that should therefore call again soon. It is local.
+bool be_serve_counter(const be_ranks *ranks);
+
 // Between two ranks, which give the same size. The sender waits for the receiver.
 void be_send(const be_ranks *ranks, int to, const void *bytes, size_t size);
 void be_receive(const be_ranks *ranks, int from, void *bytes, size_t size);
