@@ -140,6 +140,12 @@ TARGETS = [
         1.7,
     ),
     Target(
+        "the same in f64",
+        "lab15 --operation gather --stage four_pass,fused --device none --dtype f64",
+        speedup("fused", "four_pass"),
+        1.7,
+    ),
+    Target(
         "`gather`: `sparse` over `fused`",
         "lab15 --operation gather --stage fused,sparse --size 4000 --density 0.022 --device none",
         speedup("sparse", "fused"),

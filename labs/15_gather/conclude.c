@@ -57,6 +57,14 @@ static void ask_about_fusing(FILE *out, const be_results *results)
     answer(out, "Does fusing pay? Beside four passes, a single one is", &list, "");
 }
 
+static bool is_clearly_faster(const be_results *results, const be_stage *stage,
+                              const be_stage *baseline)
+{
+    const be_row *row = row_of(results, stage), *other = row_of(results, baseline);
+    return row && other && be_differ_beyond_noise(row, other) &&
+           be_median(row, BE_CALL) < be_median(other, BE_CALL);
+}
+
 static void ask_about_the_gather(FILE *out, const be_results *results, const be_row *like)
 {
     be_text list = {0};
@@ -71,6 +79,10 @@ static void ask_about_the_gather(FILE *out, const be_results *results, const be_
               : state <= cache ? " and fits in the CPU's first cache"
                                : " and overflows the CPU's first cache");
     answer(out, "Does the gather hurt? Beside local indices, random ones are", &list, reason);
+    if (is_clearly_faster(results, &gather_fused, &gather_local_fused) ||
+        is_clearly_faster(results, &gather_device_fused, &gather_local_device_fused))
+        be_print_note(out, "The same code reads the same bytes for both, so random indices have no "
+                           "reason to win. Suspect the machine's speed, and run it again.");
 }
 
 static void ask_about_copies(FILE *out, const be_results *results, const be_row *like)

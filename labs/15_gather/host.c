@@ -6,25 +6,60 @@
 #define ALWAYS_INLINE inline __attribute__((always_inline))
 
 enum {
-    AHEAD = 128
-}; // entries: the gathers leave the CPU too busy to run ahead of memory by itself
+    BATCH = 8,   // entries, which fill whole cache lines
+    AHEAD = 128, // entries
+    LINE_BYTES = 64,
+};
+
+typedef struct {
+    const void *coefficients, *indices, *columns;
+    size_t length;
+    bool sparse, narrow;
+} row_view;
+
+static ALWAYS_INLINE row_view view_row(const gather_rows *rows, size_t r, size_t real_size,
+                                       bool sparse, bool narrow)
+{
+    size_t begin = sparse ? rows->starts[r] : r * rows->n, index_size = narrow ? 2 : 4;
+    return (row_view){
+        .coefficients = (const char *)rows->coefficients + begin * GATHER_TERMS * real_size,
+        .indices = (const char *)rows->indices + begin * GATHER_TERMS * index_size,
+        .columns = sparse ? (const char *)rows->columns + begin * index_size : NULL,
+        .length = sparse ? rows->starts[r + 1] - begin : rows->n,
+        .sparse = sparse,
+        .narrow = narrow,
+    };
+}
+
+static ALWAYS_INLINE size_t column_of(const row_view *row, size_t entry)
+{
+    return row->sparse ? gather_index(row->columns, entry, row->narrow) : entry;
+}
+
+// The gathers leave the CPU too busy to run ahead of memory by itself.
+static ALWAYS_INLINE void prefetch_batch(const void *terms, size_t entry, size_t term_size)
+{
+    for (size_t at = 0; at < term_size * BATCH * GATHER_TERMS; at += LINE_BYTES)
+        __builtin_prefetch((const char *)terms + entry * GATHER_TERMS * term_size + at);
+}
 
 typedef struct {
     size_t k[GATHER_TERMS];
 } entry_indices;
 
-// The loop is held back by the number of its loads, so four narrow indices come in one.
-static ALWAYS_INLINE entry_indices indices_of(const void *indices, size_t entry, bool narrow)
+// The loop is held back by the number of its loads, so two narrow indices come in each.
+static ALWAYS_INLINE entry_indices indices_of(const row_view *row, size_t entry)
 {
-    if (narrow && __BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__) {
-        uint64_t four;
-        memcpy(&four, (const uint16_t *)indices + entry * GATHER_TERMS, sizeof four);
-        uint32_t low = (uint32_t)four, high = (uint32_t)(four >> 32);
+    if (row->narrow && __BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__) {
+        const uint16_t *four = (const uint16_t *)row->indices + entry * GATHER_TERMS;
+        uint32_t low, high;
+        memcpy(&low, four, sizeof low);
+        memcpy(&high, four + 2, sizeof high);
         return (entry_indices){{low & 0xFFFF, low >> 16, high & 0xFFFF, high >> 16}};
     }
     entry_indices at;
     for (size_t k = 0; k < GATHER_TERMS; k++)
-        at.k[k] = gather_index(indices, entry * GATHER_TERMS + k, narrow);
+        at.k[k] = gather_index(row->indices, entry * GATHER_TERMS + k, row->narrow);
     return at;
 }
 
