@@ -20,10 +20,11 @@ static be_plan plan(size_t n, be_type dtype)
     };
 }
 
+// No term is under 1/4, so one that is lost is far outside the tolerance.
 static void fill(const be_data *d)
 {
-    be_fill_uniform(d, A, d->n * d->n, 0, 1);
-    be_fill_uniform(d, B, d->n * d->n, 0, 1);
+    be_fill_uniform(d, A, d->n * d->n, 0.5, 1);
+    be_fill_uniform(d, B, d->n * d->n, 0.5, 1);
 }
 
 static void reference(const be_data *d)

@@ -2,7 +2,8 @@
 //
 // No tolerance can both allow for the rounding of a long sum and notice one missing term. So up to
 // EXACT_TERMS the terms are eighths, which add without rounding in any order, and an answer must
-// be exact. Longer sums take all 24 bits of a float, and show what rounding does.
+// be exact. Longer sums take all 24 bits of a float, and show what rounding does. Their
+// stages must first get a shorter sum exactly right.
 #include "labs/10_reductions/sum.h"
 
 #include <float.h>
@@ -66,6 +67,7 @@ const be_operation sum_operation = {
     .fill = fill_whole,
     .reference = reference_whole,
     .explain_size = 1 << 13,
+    .strict_size = EXACT_TERMS - 3, // a prime
 };
 
 static be_plan plan_matrix(size_t n, be_type dtype)
