@@ -122,6 +122,7 @@ static bool measure(lab_run *run, const be_case *chosen)
 {
     be_rig rig = run->rig;
     rig.quick |= climbs_ladder(run, chosen->operation);
+    rig.watches_machine = !rig.quick && !run->options.sweep && !run->lab->measures_ceilings;
     return be_measure_case(&rig, chosen, &run->results, progress_stream(run), &run->error);
 }
 

@@ -5,6 +5,8 @@
 #include "src/support/text.h"
 
 #include <math.h>
+#include <string.h>
+#include <sys/resource.h>
 
 enum { SMALLEST_SWEPT_BLOCK = 32, LARGEST_SWEPT_BLOCK = 1024 };
 
@@ -63,6 +65,23 @@ static void describe_launch(be_launch_record launch, be_row *row)
         be_set_number(row, "occupancy", launch.occupancy, false);
 }
 
+static double count_preemptions(void)
+{
+    struct rusage usage;
+    return getrusage(RUSAGE_SELF, &usage) == 0 ? (double)usage.ru_nivcsw : NAN;
+}
+
+// Threads that share a core take turns at the scheduler's tick. That is slow but steady, so the
+// spread of the samples does not show it.
+static void take_samples(be_trial *trial, be_row *row)
+{
+    double before = count_preemptions(), start = be_now();
+    be_take_samples(trial, row);
+    if (trial->problem->rig->watches_machine && !trial->gpu)
+        be_set_number(row, "preemption_rate",
+                      round((count_preemptions() - before) / (be_now() - start)), false);
+}
+
 static void check_then_time(be_trial *trial, be_row *row)
 {
     size_t launches = trial->gpu ? be_last_launch(trial->gpu).count : 0;
@@ -71,16 +90,42 @@ static void check_then_time(be_trial *trial, be_row *row)
     if (trial->gpu && be_last_launch(trial->gpu).count > launches)
         describe_launch(be_last_launch(trial->gpu), row);
     if (!trial->stage->describe || trial->stage->describe(&trial->data, row, &trial->error))
-        be_take_samples(trial, row);
+        take_samples(trial, row);
     if (trial->stage->before_call && be_trial_ok(trial)) { // it may have changed what a call does
         be_reset_problem(trial->problem, trial->stage);
         be_check_trial(trial, &row->max_error);
     }
 }
 
+static bool check_at_strict_size(const be_problem *large, const be_stage *stage, size_t block,
+                                 be_row *row)
+{
+    size_t n = large->operation->strict_size;
+    if (n == 0 || large->data.n <= n)
+        return true;
+    be_problem problem;
+    be_trial trial = {0};
+    double max_error = 0;
+    if (be_make_problem(&problem, large->rig, large->operation, n, large->data.dtype,
+                        &trial.error) &&
+        be_solve_problem(&problem, &trial.error)) {
+        if (be_begin_trial(&trial, &problem, stage, block))
+            be_check_trial(&trial, &max_error);
+        be_end_trial(&trial);
+    }
+    be_free_problem(&problem);
+    // A stage that cannot run at all is left to the trial at full size, which says why.
+    if (trial.error.status == BE_OK || trial.error.status == BE_UNSUPPORTED)
+        return true;
+    be_reject_row(row, BE_WRONG, "at size %zu: %s", n, trial.error.message);
+    return false;
+}
+
 void be_measure_row(be_problem *problem, const be_stage *stage, size_t block, bool follows_device,
                     be_row *row)
 {
+    if (!check_at_strict_size(problem, stage, block, row))
+        return;
     be_trial trial;
     if (be_begin_trial(&trial, problem, stage, block)) {
         trial.follows_device = follows_device;
@@ -112,11 +157,35 @@ static bool add_rows(be_problem *problem, const be_stage *stage, be_results *res
     return true;
 }
 
+// Stages are timed one after another, so a change in the machine's speed would pass for a
+// difference between them. Timing the baseline again is the experiment's control.
+static void repeat_baseline(be_problem *problem, const be_stage *const *stages, be_results *results)
+{
+    const double longest = 0.1; // seconds for a call; a slower one is not worth the wait
+    const be_row *best = be_best_host(results, &results->rows[results->row_count - 1]);
+    if (!best || be_median(best, BE_CALL) > longest)
+        return;
+    while (*stages && ((*stages)->operation != problem->operation ||
+                       strcmp((*stages)->name, best->stage) != 0))
+        stages++;
+    if (!*stages)
+        return;
+    be_row again = be_describe_row(problem, *stages, 0);
+    be_row *baseline = &results->rows[best - results->rows];
+    be_measure_row(problem, *stages, 0, false, &again);
+    if (again.outcome == BE_MEASURED)
+        be_set_number(baseline, "repeat_time", 1e9 * be_median(&again, BE_CALL), false);
+    else if (again.outcome == BE_WRONG)
+        be_reject_row(baseline, BE_WRONG, "when it was repeated, %s", again.reason);
+    be_row_free(&again);
+}
+
 bool be_measure_case(const be_rig *rig, const be_case *chosen, be_results *results, FILE *progress,
                      be_error *error)
 {
     if (be_must_stop(rig))
         return true;
+    size_t earlier_rows = results->row_count;
     be_problem problem;
     bool ok = be_make_problem(&problem, rig, chosen->operation, chosen->n, chosen->dtype, error) &&
               be_solve_problem(&problem, error);
@@ -128,6 +197,8 @@ bool be_measure_case(const be_rig *rig, const be_case *chosen, be_results *resul
                     (*stage)->name, chosen->n, be_type_name(chosen->dtype));
         ok = add_rows(&problem, *stage, results, error);
     }
+    if (ok && rig->watches_machine && results->row_count > earlier_rows + 1)
+        repeat_baseline(&problem, chosen->stages, results);
     if (progress)
         fputs("\r\033[K", progress);
     be_free_problem(&problem);

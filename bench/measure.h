@@ -16,6 +16,8 @@ typedef struct {
 
 // Checks and times each stage, and adds its row, measured or not. It fails only when the case
 // itself cannot be set up. `progress` may be NULL.
+// A rig that watches the machine also gives the host's rows `preemption_rate`, and times the best
+// of them again at the end, as its `repeat_time`.
 bool be_measure_case(const be_rig *rig, const be_case *chosen, be_results *results, FILE *progress,
                      be_error *error);
 

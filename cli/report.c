@@ -18,7 +18,8 @@ static const char table_key[] =
     "Times are medians of one call, with the data resident unless the copies are named. Spread is "
     "the samples' median distance from that. A speedup above 1x is faster than the best CPU stage. "
     "Flags: WRONG WAY is a mistake made on purpose, which feeds no speedup; noisy is a spread over "
-    "5%; cache means that the arrays fit in the last-level cache; OVER is faster than the "
+    "5%, or another sign of a busy machine; cache means that the arrays fit in the last-level "
+    "cache; OVER is faster than the "
     "hardware's measured ceiling.";
 
 typedef struct {

@@ -145,6 +145,56 @@ static void test_a_slow_kernel_is_kept_from_the_watchdog(void **state)
     be_results_free(&results);
 }
 
+// --- A machine that changes speed
+
+static bool has_changed, goes_wrong;
+
+static void wait_then_add(const be_data *d, long microseconds)
+{
+    nanosleep(&(struct timespec){.tv_nsec = 1000 * microseconds}, NULL);
+    add_operation.reference(d);
+}
+
+static void baseline(const be_data *d)
+{
+    if (!(has_changed && goes_wrong))
+        wait_then_add(d, has_changed ? 30000 : 0);
+}
+
+static void change_the_machine(const be_data *d)
+{
+    has_changed = true;
+    wait_then_add(d, 10000);
+}
+
+static be_results measure_with_control(bool wrong_later)
+{
+    has_changed = false, goes_wrong = wrong_later;
+    be_rig watchful = rig;
+    watchful.watches_machine = true;
+    const be_stage first = {"first", "", &add_operation, .host = {baseline}};
+    const be_stage second = {"second", "", &add_operation, .host = {change_the_machine}};
+    return measure_rows(&watchful, SIZE, BE_F32, BE_STAGES(&first, &second));
+}
+
+static void test_the_best_cpu_stage_is_timed_again_at_the_end(void **state)
+{
+    (void)state;
+    be_results results = measure_with_control(false);
+    assert_true(be_number_of(&results.rows[0], "repeat_time") >= 30e6); // a sleep is never short
+    assert_true(isnan(be_number_of(&results.rows[1], "repeat_time")));
+    assert_true(be_number_of(&results.rows[1], "preemption_rate") >= 0);
+    be_results_free(&results);
+}
+
+static void test_a_stage_that_is_wrong_the_second_time_fails(void **state)
+{
+    (void)state;
+    be_results results = measure_with_control(true);
+    assert_untimed(&results.rows[0], BE_WRONG, "when it was repeated");
+    be_results_free(&results);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -152,6 +202,8 @@ int main(void)
         cmocka_unit_test(test_drift_on_the_device),
         cmocka_unit_test(test_a_slow_stage_is_skipped_without_being_run),
         cmocka_unit_test(test_a_slow_kernel_is_kept_from_the_watchdog),
+        cmocka_unit_test(test_the_best_cpu_stage_is_timed_again_at_the_end),
+        cmocka_unit_test(test_a_stage_that_is_wrong_the_second_time_fails),
     };
     return cmocka_run_group_tests(tests, set_up, tear_down);
 }
