@@ -14,7 +14,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-static const int architectures[] = {75, 90};
 static const be_type reals[] = {BE_F32, BE_F64};
 
 static const be_nvrtc *nvrtc_or_skip(void)
@@ -60,25 +59,41 @@ static bool is_kernel_file(const char *path)
     return strstr(path, "kernels/") == path && extension && strcmp(extension, ".cu") == 0;
 }
 
-static void every_kernel_compiles_cleanly(void **state)
+static void compile_every_kernel(int architecture)
 {
-    (void)state;
-    nvrtc_or_skip();
     int files = 0;
     for (const be_embedded_file *file = be_embedded_files; file->path; file++) {
         if (!is_kernel_file(file->path))
             continue;
         files++;
-        for (size_t a = 0; a < BE_LENGTH(architectures); a++)
-            for (size_t r = 0; r < BE_LENGTH(reals); r++) {
-                be_nvrtc_report report =
-                    compiled(file->path, file->text, reals[r], architectures[a]);
-                if (contains(report.log, "warning") || report.spilled_bytes || !report.registers)
-                    fail_msg("%s, sm_%d:\n%s", file->path, architectures[a], report.log);
-                be_nvrtc_report_free(&report);
-            }
+        for (size_t r = 0; r < BE_LENGTH(reals); r++) {
+            be_nvrtc_report report = compiled(file->path, file->text, reals[r], architecture);
+            if (contains(report.log, "warning") || report.spilled_bytes || !report.registers)
+                fail_msg("%s, sm_%d:\n%s", file->path, architecture, report.log);
+            be_nvrtc_report_free(&report);
+        }
     }
     assert_true(files >= 5);
+}
+
+static void every_kernel_compiles_cleanly(void **state)
+{
+    (void)state;
+    int version = be_nvrtc_version(nvrtc_or_skip());
+    print_message("NVRTC %d.%d\n", version / 1000, version % 1000 / 10);
+    compile_every_kernel(75);
+    compile_every_kernel(90);
+}
+
+static void every_kernel_compiles_for_p100_and_v100(void **state)
+{
+    (void)state;
+    if (!be_load_nvrtc(0, 60, NULL)) {
+        print_message("sm_60 and sm_70 need NVRTC 12\n");
+        skip();
+    }
+    compile_every_kernel(60);
+    compile_every_kernel(70);
 }
 
 static void tuned_moves_sixteen_bytes_at_once(void **state)
@@ -168,6 +183,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_kernel_compiles_cleanly),
+        cmocka_unit_test(every_kernel_compiles_for_p100_and_v100),
         cmocka_unit_test(tuned_moves_sixteen_bytes_at_once),
         cmocka_unit_test(warnings_and_spills_are_noticed),
         cmocka_unit_test(an_error_shows_its_file_and_line),
