@@ -7,7 +7,7 @@ BIN ?= .
 
 MAKEFLAGS += --no-builtin-rules --no-print-directory
 .DELETE_ON_ERROR:
-.PHONY: all labs calibrate targets peers plots results help clean FORCE
+.PHONY: all labs calibrate targets growth peers plots results help clean FORCE
 
 all: labs breakeven
 
@@ -30,6 +30,9 @@ calibrate: $(BUILD)/calibrate
 
 targets: labs
 	$(Q)python3 bench/targets.py --programs $(BIN)
+
+growth: labs
+	$(Q)python3 bench/growth.py --programs $(BIN)
 
 peers: labs breakeven
 	$(Q)python3 bench/peers.py --programs $(BIN) --build $(BUILD)
@@ -70,6 +73,7 @@ help:
 	@echo '  calibrate    check the harness against waits of known length'
 	@echo '  targets      measure each speed target beside its peer'
 	@echo '  peers        the same for the peers that pip installs, into BUILD/peers'
+	@echo '  growth       run each operation at ten times its work, and compare time and memory'
 	@echo '  test         run the C and Python tests'
 	@echo '  lint         check the style and run the static analysers'
 	@echo '  format       rewrite the sources in the project style'
