@@ -139,6 +139,10 @@ size_t be_host_free_bytes(void)
 double be_now(void)
 {
     struct timespec now;
+#ifdef __APPLE__
+    clock_gettime(CLOCK_UPTIME_RAW, &now); // there CLOCK_MONOTONIC counts whole microseconds
+#else
     clock_gettime(CLOCK_MONOTONIC, &now);
+#endif
     return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
 }
