@@ -56,6 +56,7 @@ plots: $(BIN)/breakeven
 clean:
 	$(Q)rm -f $(LAB_PROGRAMS) $(BIN)/breakeven $(LIBRARY) $(BUILD)/calibrate $(EXAMPLE_PROGRAMS)
 	$(Q)rm -f $(CUB_LIBRARY) $(CUB_LOG) $(MPI_LIBRARY)
+	$(Q)rm -f $(FAULTS_PROGRAM)
 	$(Q)rm -f $(TEST_PROGRAMS) $(STANDIN) $(PLUGIN) $(if $(strip $(PACKAGE_SETS)),,$(CONFIG))
 	$(Q)rm -rf $(OBJECTS) $(GENERATED) $(TEST_CACHE) $(BUNDLE) $(BUNDLE_BUILD) $(BUILD)/peers
 	@rmdir $(dir $(STANDIN)) $(BUILD)/tests $(BUILD)/examples $(dir $(BUNDLE)) $(BUILD) 2>/dev/null || true

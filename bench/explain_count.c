@@ -78,7 +78,7 @@ double be_explained_load(const be_options *options, const be_operation *operatio
 static bool begin(simulation *run, be_error *error)
 {
     // A file with no name leaves nothing behind, however the run ends.
-    run->file = tmpfile();
+    run->file = be_open_scratch_file();
     if (!run->file)
         return be_fail(error, BE_FAILED, "cannot make a temporary file for the counts");
     be_format(run->path, sizeof run->path, "/dev/fd/%d", fileno(run->file));

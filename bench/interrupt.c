@@ -7,7 +7,7 @@
 // Tools such as timeout signal a process and then its group, which is one request, not two.
 enum { ECHO_MILLISECONDS = 100 };
 
-static struct sigaction earlier;
+static struct sigaction earlier, earlier_for_pipes;
 static atomic_llong first_at; // in milliseconds, or 0. Any thread may get the signal.
 
 static void note_interrupt(int number)
@@ -41,4 +41,22 @@ void be_release_interrupt(void)
 {
     sigaction(SIGINT, &earlier, NULL);
     first_at = 0;
+}
+
+// Unlike SIG_IGN, a handler is not passed on to the programs that we start.
+static void carry_on(int number)
+{
+    (void)number;
+}
+
+void be_survive_closed_pipes(void)
+{
+    struct sigaction ours = {.sa_handler = carry_on, .sa_flags = SA_RESTART};
+    sigemptyset(&ours.sa_mask);
+    sigaction(SIGPIPE, &ours, &earlier_for_pipes);
+}
+
+void be_release_closed_pipes(void)
+{
+    sigaction(SIGPIPE, &earlier_for_pipes, NULL);
 }

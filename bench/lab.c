@@ -10,7 +10,9 @@
 #include "bench/measure.h"
 #include "bench/options.h"
 #include "bench/print/print.h"
+#include "src/ranks/launcher.h"
 #include "src/support/c_locale.h"
+#include "src/support/cache.h"
 #include "src/support/file.h"
 #include "src/support/text.h"
 
@@ -375,7 +377,11 @@ int be_run_lab(const be_lab *lab, int argc, char **argv, FILE *out, FILE *err)
 {
     // Numbers are read and written with a point, whatever locale the program has chosen.
     locale_t before = be_enter_c_locale();
+    be_survive_closed_pipes();
     int status = (lab->run_over_ranks ? lab->run_over_ranks : run_alone)(lab, argc, argv, out, err);
+    if (be_find_launcher().rank == 0)
+        be_report_cache_trouble(err, lab->name);
+    be_release_closed_pipes();
     be_leave_c_locale(before);
     return status;
 }

@@ -180,11 +180,12 @@ bool be_run_child(const be_child_job *job, be_child_run *run, be_error *error)
     char folder[BE_MAX_PATH];
     if (!be_make_private_folder(folder, error))
         return false;
-    bool ran =
-        (!job->problem || compile_problem(job->problem, folder, error)) &&
-        be_write_file(in(folder, BE_STUDENT_FILE).text, job->source, strlen(job->source), error) &&
-        be_write_file(in(folder, BE_RECORD_FILE).text, &run->record, sizeof run->record, error) &&
-        start_child(job, folder, run, error) && read_results(job, folder, run, error);
+    bool ran = (!job->problem || compile_problem(job->problem, folder, error)) &&
+               be_write_private_file(in(folder, BE_STUDENT_FILE).text, job->source,
+                                     strlen(job->source), error) &&
+               be_write_private_file(in(folder, BE_RECORD_FILE).text, &run->record,
+                                     sizeof run->record, error) &&
+               start_child(job, folder, run, error) && read_results(job, folder, run, error);
 
     const char *files[] = {BE_PROBLEM_FILE, BE_STUDENT_FILE, BE_RECORD_FILE, BE_LOG_FILE,
                            COUNTS_FILE};

@@ -1,7 +1,10 @@
 // breakeven: the tools around the labs.
+#include "bench/interrupt.h"
 #include "classroom/child.h"
 #include "cli/commands.h"
+#include "src/ranks/launcher.h"
 #include "src/support/build_info.h"
+#include "src/support/cache.h"
 #include "src/support/error.h"
 #include "src/support/units.h"
 
@@ -38,6 +41,14 @@ static int print_help(void)
     return 0;
 }
 
+static int run_command(int (*command)(int, char **), int argc, char **argv)
+{
+    int status = command(argc, argv);
+    if (be_find_launcher().rank == 0)
+        be_report_cache_trouble(stderr, "breakeven");
+    return status;
+}
+
 static int run(int argc, char **argv)
 {
     if (argc < 2) {
@@ -56,7 +67,7 @@ static int run(int argc, char **argv)
     }
     for (size_t i = 0; i < BE_LENGTH(commands); i++)
         if (strcmp(argv[1], commands[i].name) == 0)
-            return commands[i].run(argc - 1, argv + 1);
+            return run_command(commands[i].run, argc - 1, argv + 1);
     fprintf(stderr, "breakeven: unknown command '%s'; 'breakeven --help' lists them\n",
             be_show_typed(argv[1]).text);
     return 2;
@@ -64,6 +75,7 @@ static int run(int argc, char **argv)
 
 int main(int argc, char **argv)
 {
+    be_survive_closed_pipes();
     int status = run(argc, argv);
     if (fflush(stdout) == 0 && !ferror(stdout))
         return status;

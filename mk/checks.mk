@@ -4,6 +4,7 @@
 
 TEST_PROGRAMS := $(patsubst %.c,$(BUILD)/%,$(sort $(wildcard tests/test_*.c)))
 TEST_SUPPORT := $(sort $(wildcard tests/support/*.c))
+FAULTS_PROGRAM := $(BUILD)/tests/every_array_call
 TEST_CACHE := $(BUILD)/test-cache
 STANDIN_SOURCES := $(sort $(wildcard tests/standin/*.c))
 STANDIN := $(BUILD)/tests/standin/libcuda.so.1
@@ -31,6 +32,13 @@ $(STANDIN): $(call objects,$(STANDIN_SOURCES))
 ifneq ($(and $(CONFIG_CUDA_HOME),$(STANDIN_SOURCES)),)
 $(TEST_PROGRAMS): | $(STANDIN)
 endif
+
+# A user of the public library, in which tests/test_faults_calls.py makes calls fail.
+$(FAULTS_PROGRAM): $(call objects,tests/faults/arrays.c) $(LIBRARY)
+	$(call step,LINK)
+	$(Q)$(LINK)
+
+test: $(FAULTS_PROGRAM)
 
 test-programs: $(TEST_PROGRAMS)
 

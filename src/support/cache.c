@@ -2,15 +2,21 @@
 // nor two keys with one file name can return the wrong thing.
 #include "src/support/cache.h"
 
+#include "src/support/private.h"
 #include "src/support/text.h"
 
+#include <fcntl.h>
 #include <inttypes.h>
+#include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 enum { MOST_ENTRY_BYTES = 256 << 20 };
+
+static be_error trouble; // the first since the last report
+static pthread_mutex_t trouble_lock = PTHREAD_MUTEX_INITIALIZER;
 
 uint64_t be_checksum(const void *bytes, size_t length)
 {
@@ -27,48 +33,82 @@ uint64_t be_checksum(const void *bytes, size_t length)
     return sum;
 }
 
-bool be_cache_folder(char folder[BE_MAX_PATH], be_error *why)
+static bool name_folder(char folder[BE_MAX_PATH], be_error *why)
 {
     static const struct {
         const char *variable, *below;
     } places[] = {
         {"BREAKEVEN_CACHE", ""}, {"XDG_CACHE_HOME", "/breakeven"}, {"HOME", "/.cache/breakeven"}};
-    folder[0] = '\0';
-    for (size_t i = 0; i < BE_LENGTH(places) && !folder[0]; i++) {
+    for (size_t i = 0; i < BE_LENGTH(places); i++) {
         const char *root = getenv(places[i].variable);
-        if (root && *root)
+        if (root && *root) {
             be_format(folder, BE_MAX_PATH, "%s%s", root, places[i].below);
+            return true;
+        }
     }
-    if (!folder[0])
-        return be_fail(why, BE_UNSUPPORTED, "neither BREAKEVEN_CACHE nor HOME is set");
-
-    struct stat status;
-    if (stat(folder, &status) != 0) {
-        if (!be_make_folders(folder, why))
-            return false;
-        chmod(folder, 0700);
-    }
-    if (stat(folder, &status) != 0 || !S_ISDIR(status.st_mode))
-        return be_fail(why, BE_UNSUPPORTED, "%s is not a folder", folder);
-    if (status.st_uid != geteuid() || (status.st_mode & (S_IWGRP | S_IWOTH)))
-        return be_fail(why, BE_UNSUPPORTED, "other users can write to %s", folder);
-    return true;
+    return be_fail(why, BE_UNSUPPORTED, "neither BREAKEVEN_CACHE nor HOME is set");
 }
 
-static bool entry_path(const char *key, char path[BE_MAX_PATH])
+bool be_cache_folder(char folder[BE_MAX_PATH], be_error *why)
+{
+    char named[BE_MAX_PATH];
+    if (!name_folder(named, why) || !be_make_private_folders(named, why) ||
+        !be_is_safe_folder(named, folder, why))
+        return false;
+    struct stat status;
+    if (stat(folder, &status) != 0 || status.st_uid != geteuid())
+        return be_fail(why, BE_UNSUPPORTED, "%s belongs to another user", named);
+    return be_is_private(&status) ||
+           be_fail(why, BE_UNSUPPORTED, "other users can write to %s", named);
+}
+
+static void note_trouble(const be_error *why)
+{
+    pthread_mutex_lock(&trouble_lock);
+    be_set_error(&trouble, why->status, "%s", why->message);
+    pthread_mutex_unlock(&trouble_lock);
+}
+
+void be_report_cache_trouble(FILE *err, const char *program)
+{
+    pthread_mutex_lock(&trouble_lock);
+    if (trouble.status != BE_OK)
+        fprintf(err, "%s: the cache could not be used: %s\n", program, trouble.message);
+    trouble = (be_error){0};
+    pthread_mutex_unlock(&trouble_lock);
+}
+
+static bool entry_path(const char *key, char path[BE_MAX_PATH], be_error *why)
 {
     char folder[BE_MAX_PATH];
-    if (!be_cache_folder(folder, NULL))
+    if (!be_cache_folder(folder, why))
         return false;
     be_format(path, BE_MAX_PATH, "%s/%016" PRIx64, folder, be_checksum(key, strlen(key)));
     return true;
+}
+
+// The folder may not always have been private. It is the open file that is judged, so nothing can
+// change in between, and O_NONBLOCK keeps a pipe of that name from stalling us.
+static char *read_entry(const char *path, size_t *size)
+{
+    int descriptor = open(path, O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC);
+    if (descriptor < 0)
+        return NULL;
+    struct stat status;
+    bool is_ours =
+        fstat(descriptor, &status) == 0 && S_ISREG(status.st_mode) && be_is_private(&status);
+    FILE *file = is_ours ? fdopen(descriptor, "rb") : NULL;
+    if (file)
+        return be_read_and_close(file, path, MOST_ENTRY_BYTES, size, NULL);
+    close(descriptor);
+    return NULL;
 }
 
 char *be_cache_get(const char *key, size_t *length)
 {
     char path[BE_MAX_PATH];
     size_t size = 0;
-    char *entry = entry_path(key, path) ? be_read_file(path, MOST_ENTRY_BYTES, &size, NULL) : NULL;
+    char *entry = entry_path(key, path, NULL) ? read_entry(path, &size) : NULL;
     uint64_t sum;
     size_t head = sizeof sum + strlen(key) + 1;
     if (entry && size >= head && strcmp(entry + sizeof sum, key) == 0) {
@@ -82,17 +122,26 @@ char *be_cache_get(const char *key, size_t *length)
     return NULL;
 }
 
+static bool write_entry(const char *path, const char *key, const void *value, size_t length,
+                        be_error *why)
+{
+    uint64_t sum = be_checksum(value, length);
+    be_text text = {0};
+    be_text_add(&text, (const char *)&sum, sizeof sum);
+    be_text_add(&text, key, strlen(key) + 1);
+    be_text_add(&text, value, length);
+    size_t size = text.length;
+    char *entry = be_text_finish(&text, why);
+    rmdir(path); // a file cannot take the place of a folder
+    bool written = entry && be_write_private_file(path, entry, size, why);
+    free(entry);
+    return written;
+}
+
 void be_cache_put(const char *key, const void *value, size_t length)
 {
     char path[BE_MAX_PATH];
-    if (!entry_path(key, path))
-        return;
-    uint64_t sum = be_checksum(value, length);
-    be_text entry = {0};
-    be_text_add(&entry, (const char *)&sum, sizeof sum);
-    be_text_add(&entry, key, strlen(key) + 1);
-    be_text_add(&entry, value, length);
-    if (!entry.failed)
-        be_write_file(path, entry.data, entry.length, NULL);
-    be_text_free(&entry);
+    be_error why = {0};
+    if (!entry_path(key, path, &why) || !write_entry(path, key, value, length, &why))
+        note_trouble(&why);
 }

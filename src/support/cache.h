@@ -17,6 +17,9 @@ bool be_cache_folder(char folder[BE_MAX_PATH], be_error *why);
 char *be_cache_get(const char *key, size_t *length);
 void be_cache_put(const char *key, const void *value, size_t length);
 
+// One line, if anything could not be stored since the last call. For the end of a run.
+void be_report_cache_trouble(FILE *err, const char *program);
+
 // A quick checksum that notices accidents. It is no defence against an adversary.
 uint64_t be_checksum(const void *bytes, size_t length);
 

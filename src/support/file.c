@@ -8,6 +8,7 @@
 #include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -22,6 +23,12 @@ char *be_read_file(const char *path, size_t most_bytes, size_t *length, be_error
         be_set_error(error, BE_BAD_INPUT, "cannot read %s: %s", path, strerror(errno));
         return NULL;
     }
+    return be_read_and_close(file, path, most_bytes, length, error);
+}
+
+char *be_read_and_close(FILE *file, const char *path, size_t most_bytes, size_t *length,
+                        be_error *error)
+{
     be_text text = {0};
     char block[16384];
     while (!feof(file) && !ferror(file) && !text.failed && text.length <= most_bytes)
@@ -42,7 +49,7 @@ char *be_read_file(const char *path, size_t most_bytes, size_t *length, be_error
     return be_text_finish(&text, error);
 }
 
-bool be_make_folders(const char *path, be_error *error)
+static bool make_folders(const char *path, mode_t mode, be_error *error)
 {
     char partial[BE_MAX_PATH];
     size_t length = strlen(path);
@@ -54,12 +61,24 @@ bool be_make_folders(const char *path, be_error *error)
         memcpy(partial, path, end);
         partial[end] = '\0';
         struct stat status;
-        int cause = mkdir(partial, 0777) == 0 ? 0 : errno;
+        int cause = mkdir(partial, mode) == 0 ? 0 : errno;
+        if (!cause && mode == 0700) // a umask may have taken away even our own rights
+            chmod(partial, mode);
         if (cause && (stat(partial, &status) != 0 || !S_ISDIR(status.st_mode)))
             return be_fail(error, BE_FAILED, "cannot create the folder %s: %s", partial,
                            strerror(cause == EEXIST ? ENOTDIR : cause));
     }
     return true;
+}
+
+bool be_make_folders(const char *path, be_error *error)
+{
+    return make_folders(path, 0777, error);
+}
+
+bool be_make_private_folders(const char *path, be_error *error)
+{
+    return make_folders(path, 0700, error);
 }
 
 static void keep_folder(char *path)
@@ -163,18 +182,18 @@ void be_expect_to_be_killed(void)
 }
 
 // A file without a name vanishes with its process, even after SIGKILL. -1 where there are none.
-static int open_nameless(const char *folder)
+static int open_nameless(const char *folder, mode_t mode)
 {
 #ifdef O_TMPFILE
     if (expects_kill && access("/proc/self/fd", X_OK) == 0)
-        return open(folder, O_WRONLY | O_TMPFILE | O_CLOEXEC, 0666);
+        return open(folder, O_WRONLY | O_TMPFILE | O_CLOEXEC, mode);
 #endif
-    (void)folder;
+    (void)folder, (void)mode;
     return -1;
 }
 
 // Gives an unused name to the nameless file, or else to a new one. Returns its descriptor, or -1.
-static int name_temporary(const char *folder, int nameless, char *name, size_t size)
+static int name_temporary(const char *folder, mode_t mode, int nameless, char *name, size_t size)
 {
     char link[64];
     be_format(link, sizeof link, "/proc/self/fd/%d", nameless);
@@ -182,7 +201,7 @@ static int name_temporary(const char *folder, int nameless, char *name, size_t s
         be_format(name, size, "%s/.breakeven-%ld-%d.part", folder, (long)getpid(), attempt);
         int descriptor = -1;
         if (nameless < 0)
-            descriptor = open(name, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+            descriptor = open(name, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode);
         else if (linkat(AT_FDCWD, link, AT_FDCWD, name, AT_SYMLINK_FOLLOW) == 0)
             descriptor = nameless;
         if (descriptor >= 0)
@@ -195,15 +214,17 @@ static int name_temporary(const char *folder, int nameless, char *name, size_t s
 static bool replace(const char *path, const destination *to, writer from, be_error *error)
 {
     char temporary[BE_MAX_PATH + 64] = "";
-    int nameless = open_nameless(to->folder);
-    int descriptor = nameless < 0 ? name_temporary(to->folder, -1, temporary, sizeof temporary)
-                                  : fcntl(nameless, F_DUPFD_CLOEXEC, 0);
+    mode_t mode = to->exists ? to->mode & 0777 : 0666;
+    int nameless = open_nameless(to->folder, mode);
+    int descriptor = nameless < 0
+                         ? name_temporary(to->folder, mode, -1, temporary, sizeof temporary)
+                         : fcntl(nameless, F_DUPFD_CLOEXEC, 0);
     if (descriptor >= 0 && to->exists)
-        fchmod(descriptor, to->mode & 0777);
+        fchmod(descriptor, mode);
     bool written = descriptor < 0 ? cannot_write(path, errno, error)
                                   : write_and_close(path, descriptor, from, error);
     if (written && nameless >= 0 &&
-        name_temporary(to->folder, nameless, temporary, sizeof temporary) < 0)
+        name_temporary(to->folder, mode, nameless, temporary, sizeof temporary) < 0)
         written = cannot_write(path, errno, error);
     if (written && rename(temporary, to->path) != 0)
         written = cannot_write(path, errno, error);
@@ -233,19 +254,9 @@ bool be_write_is_interrupted(void)
     return held_signal != 0;
 }
 
-bool be_write_stream(const char *path, bool (*write)(FILE *, void *context, be_error *),
-                     void *context, be_error *error)
+static bool replace_undisturbed(const char *path, const destination *to, writer from,
+                                be_error *error)
 {
-    destination to;
-    writer from = {write, context};
-    if (!find_destination(path, &to, error))
-        return false;
-    if (to.exists && !S_ISREG(to.mode)) {
-        int descriptor = open(path, O_WRONLY | O_CLOEXEC);
-        return descriptor < 0 ? cannot_write(path, errno, error)
-                              : write_and_close(path, descriptor, from, error);
-    }
-
     // A signal mask would not do: the drivers' threads could still take the signal. Ignoring
     // SIGXFSZ turns a file-size limit into an ordinary error.
     static const int signals[] = {SIGINT, SIGTERM, SIGHUP, SIGXFSZ};
@@ -256,12 +267,26 @@ bool be_write_stream(const char *path, bool (*write)(FILE *, void *context, be_e
         action.sa_handler = signals[i] == SIGXFSZ ? SIG_IGN : hold_signal;
         sigaction(signals[i], &action, &before[i]);
     }
-    bool written = replace(path, &to, from, error);
+    bool written = replace(path, to, from, error);
     for (size_t i = 0; i < BE_LENGTH(signals); i++)
         sigaction(signals[i], &before[i], NULL);
     if (held_signal)
         raise(held_signal);
     return written;
+}
+
+bool be_write_stream(const char *path, bool (*write)(FILE *, void *context, be_error *),
+                     void *context, be_error *error)
+{
+    destination to;
+    writer from = {write, context};
+    if (!find_destination(path, &to, error))
+        return false;
+    if (!to.exists || S_ISREG(to.mode))
+        return replace_undisturbed(path, &to, from, error);
+    int descriptor = open(path, O_WRONLY | O_CLOEXEC);
+    return descriptor < 0 ? cannot_write(path, errno, error)
+                          : write_and_close(path, descriptor, from, error);
 }
 
 typedef struct {
@@ -280,6 +305,28 @@ static bool write_span(FILE *file, void *context, be_error *error)
 bool be_write_file(const char *path, const void *bytes, size_t length, be_error *error)
 {
     return be_write_stream(path, write_span, &(span){bytes, length}, error);
+}
+
+bool be_write_private_file(const char *path, const void *bytes, size_t length, be_error *error)
+{
+    destination to = {.exists = true, .mode = 0600};
+    be_format(to.path, sizeof to.path, "%s", path);
+    be_format(to.folder, sizeof to.folder, "%s", path);
+    keep_folder(to.folder);
+    return replace_undisturbed(path, &to, (writer){write_span, &(span){bytes, length}}, error);
+}
+
+FILE *be_open_scratch_file(void)
+{
+#ifdef MFD_CLOEXEC
+    int descriptor = memfd_create("breakeven", MFD_CLOEXEC);
+    FILE *file = descriptor < 0 ? NULL : fdopen(descriptor, "w+b");
+    if (file)
+        return file;
+    if (descriptor >= 0)
+        close(descriptor);
+#endif
+    return tmpfile();
 }
 
 void be_program_path(char path[BE_MAX_PATH])

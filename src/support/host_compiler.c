@@ -1,6 +1,7 @@
 #include "src/support/host_compiler.h"
 
 #include "src/support/cache.h"
+#include "src/support/private.h"
 #include "src/support/process.h"
 #include "src/support/text.h"
 
@@ -8,9 +9,11 @@
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/statvfs.h>
 #include <unistd.h>
 
 enum { MOST_EXTRA_FLAGS = 16, MOST_WORDS = 48, MOST_LIBRARY_BYTES = 128 << 20, MOST_SECONDS = 300 };
+enum { ROOM_BYTES = 4 << 20 }; // for a compiler to work in
 
 #if defined(__x86_64__)
 #define THIS_CPU "-march=native"
@@ -23,6 +26,7 @@ enum { MOST_EXTRA_FLAGS = 16, MOST_WORDS = 48, MOST_LIBRARY_BYTES = 128 << 20, M
 typedef struct {
     const char *words[MOST_WORDS];
     int count;
+    const char *const *environment;
 } command_line;
 
 static command_line with(command_line line, const char *const *words)
@@ -45,7 +49,10 @@ static command_line compiler_for(const be_host_code *code)
 
 static bool run_compiler(command_line line, const char *input, be_process *process, be_error *error)
 {
-    be_command command = {.argv = line.words, .input = input, .timeout = MOST_SECONDS};
+    be_command command = {.argv = line.words,
+                          .environment = line.environment,
+                          .input = input,
+                          .timeout = MOST_SECONDS};
     return be_run_process(&command, process, error);
 }
 
@@ -71,22 +78,47 @@ static char *cache_key(command_line line, const char *text, be_error *error)
     return key;
 }
 
+// A compiler that was killed, or had nowhere to write, has said nothing about the text.
+static bool was_hindered(const be_process *process)
+{
+    const int causes[] = {ENOSPC, EDQUOT, EFBIG, ENOMEM};
+    for (size_t i = 0; i < BE_LENGTH(causes); i++)
+        if (strstr(process->errors, strerror(causes[i])))
+            return true;
+    return process->status != 1 || strstr(process->errors, "signal terminated program");
+}
+
+static bool check_ending(const be_process *process, const char *name, be_error *error)
+{
+    if (process->timed_out)
+        return be_fail(error, BE_FAILED, "cc took over %d s on %s", MOST_SECONDS, name);
+    if (process->status == 0)
+        return true;
+    if (was_hindered(process))
+        return be_fail(error, BE_FAILED, "cc ended with status %d on %s%s%s", process->status, name,
+                       process->errors[0] ? ":\n" : "", process->errors);
+    return be_fail(error, BE_BAD_INPUT, "%s does not compile:\n%s", name, process->errors);
+}
+
 static char *build(command_line line, const be_host_code *code, const char *path, size_t *length,
                    be_error *error)
 {
-    be_process process;
+    // The compiler's own temporary files become part of the code, so they go beside it.
+    char temporary[BE_MAX_PATH + 16];
+    const char *slash = strrchr(path, '/');
+    be_format(temporary, sizeof temporary, "TMPDIR=%.*s", slash ? (int)(slash - path) : 1,
+              slash ? path : ".");
     line = with(line, WORDS("-shared", "-xc", "-", "-o", path, "-lm"));
+    line.environment = WORDS(temporary);
+    be_process process;
     if (!run_compiler(line, code->text, &process, error))
         return NULL;
-    char *library = NULL;
-    if (process.timed_out)
-        be_set_error(error, BE_FAILED, "cc took over %d s on %s", MOST_SECONDS, code->name);
-    else if (process.status != 0)
-        be_set_error(error, BE_BAD_INPUT, "%s does not compile:\n%s", code->name, process.errors);
-    else
-        library = be_read_file(path, MOST_LIBRARY_BYTES, length, error);
+    bool built = check_ending(&process, code->name, error);
     be_process_free(&process);
-    return library;
+    struct stat status;
+    if (built && (chmod(path, 0600) != 0 || stat(path, &status) != 0 || status.st_size == 0))
+        built = be_fail(error, BE_FAILED, "cc wrote no library for %s", code->name);
+    return built ? be_read_file(path, MOST_LIBRARY_BYTES, length, error) : NULL;
 }
 
 bool be_compile_host_code(const be_host_code *code, const char *path, be_error *error)
@@ -111,7 +143,7 @@ bool be_compile_host_code(const be_host_code *code, const char *path, be_error *
     if (code->was_cached)
         *code->was_cached = library != NULL;
     if (library) {
-        done = be_write_file(path, library, length, error);
+        done = be_write_private_file(path, library, length, error);
     } else {
         library = build(line, code, path, &length, error);
         done = library != NULL;
@@ -142,17 +174,23 @@ void *be_load_host_code(const be_host_code *code, be_error *error)
     return handle;
 }
 
+// A full disk may still have room for an empty folder.
+static bool has_room(const char *folder)
+{
+    struct statvfs disk;
+    return statvfs(folder, &disk) != 0 || disk.f_blocks == 0 ||
+           (double)disk.f_bavail * (double)disk.f_frsize >= ROOM_BYTES;
+}
+
 bool be_make_private_folder(char folder[BE_MAX_PATH], be_error *error)
 {
     char parent[BE_MAX_PATH];
-    if (be_cache_folder(parent, NULL)) {
-        be_format(folder, BE_MAX_PATH, "%s/run-XXXXXX", parent);
-        if (mkdtemp(folder))
-            return true;
-    }
+    if (be_cache_folder(parent, NULL) && has_room(parent) &&
+        be_make_folder_in(parent, "run-", folder, NULL))
+        return true;
     const char *temporary = getenv("TMPDIR");
-    temporary = temporary && *temporary ? temporary : "/tmp";
-    be_format(folder, BE_MAX_PATH, "%s/breakeven-XXXXXX", temporary);
-    return mkdtemp(folder) ||
-           be_fail(error, BE_FAILED, "cannot make a folder in %s: %s", temporary, strerror(errno));
+    if (temporary && be_is_safe_folder(temporary, parent, NULL) && has_room(parent) &&
+        be_make_folder_in(parent, "breakeven-", folder, NULL))
+        return true;
+    return be_make_folder_in("/tmp", "breakeven-", folder, error);
 }

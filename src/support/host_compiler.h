@@ -22,7 +22,8 @@ void *be_load_host_code(const be_host_code *code, be_error *error);
 bool be_compile_host_code(const be_host_code *code, const char *path, be_error *error);
 
 // A new folder for such a library, which the caller removes. It is in the cache if there is one,
-// because clusters often forbid running code from /tmp.
+// because clusters often forbid running code from /tmp. Otherwise it is in TMPDIR, or in /tmp when
+// that is full or open to other users.
 bool be_make_private_folder(char folder[BE_MAX_PATH], be_error *error);
 
 #endif

@@ -81,7 +81,7 @@ static const char **merge_environment(const char *const *settings)
 
 static int open_nameless_file(const char *text)
 {
-    FILE *file = tmpfile();
+    FILE *file = be_open_scratch_file();
     if (!file)
         return -1;
     bool ready = fputs(text, file) >= 0 && fflush(file) == 0 && fseek(file, 0, SEEK_SET) == 0;
