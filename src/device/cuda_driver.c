@@ -36,8 +36,10 @@ static const char *advice(CUresult result)
         return "; another process holds the GPU in exclusive mode, which nvidia-smi shows";
     case CUDA_ERROR_OUT_OF_MEMORY:
         return "; choose a smaller size, or see with nvidia-smi what else is using the GPU";
-    case CUDA_ERROR_UNSUPPORTED_PTX_VERSION:
+#if CUDA_VERSION >= 13000
     case CUDA_ERROR_CALL_REQUIRES_NEWER_DRIVER:
+#endif
+    case CUDA_ERROR_UNSUPPORTED_PTX_VERSION:
         return "; update the driver, or install an NVRTC no newer than the CUDA version that "
                "nvidia-smi shows";
     case CUDA_ERROR_JIT_COMPILER_NOT_FOUND:
@@ -46,6 +48,13 @@ static const char *advice(CUresult result)
         return "; use a smaller block";
     case CUDA_ERROR_LAUNCH_TIMEOUT:
         return "; a display's watchdog stopped a kernel, so choose a smaller size" LOST;
+    case CUDA_ERROR_ASSERT:
+        return "; an assert() in a kernel failed" LOST;
+    case CUDA_ERROR_HARDWARE_STACK_ERROR:
+        return "; a kernel overran its stack, so look for deep recursion" LOST;
+    case CUDA_ERROR_ILLEGAL_INSTRUCTION:
+    case CUDA_ERROR_INVALID_ADDRESS_SPACE:
+    case CUDA_ERROR_INVALID_PC:
     case CUDA_ERROR_ILLEGAL_ADDRESS:
     case CUDA_ERROR_MISALIGNED_ADDRESS:
     case CUDA_ERROR_LAUNCH_FAILED:
