@@ -278,6 +278,22 @@ def test_a_missing_optional_part_does_not_block(project):
     assert project.installs() == ""
 
 
+def test_macos_takes_what_homebrew_has(project, tmp_path):
+    (tmp_path / "brew/opt/libomp/include").mkdir(parents=True)
+    project.mock("uname", "echo Darwin")
+    project.mock("brew", f'echo "{tmp_path}/brew"')
+    project.lose_header("cjson/cJSON.h", user_id=501)
+    result = project.run(*SET_UP)
+    assert result.returncode != 0 and "\n  brew install cjson\n" in result.stdout
+
+    # make knows no formula for Random123, so it does not ask for it on every run.
+    project.lose_header("Random123/philox.h", user_id=501)
+    result = project.run(*SET_UP)
+    assert result.returncode == 0 and "Missing" not in result.stdout
+    config = (project.root / "build/config.mk").read_text()
+    assert f"-isystem {tmp_path}/brew/opt/libomp/include" in config and "-lc++" in config
+
+
 def cmocka_program(*tests):
     bodies = "".join(
         f"static void t{i}(void **s) {{ (void)s; {t}; }}\n" for i, t in enumerate(tests)
