@@ -11,17 +11,21 @@ MAKEFLAGS += --no-builtin-rules --no-print-directory
 
 all: labs breakeven
 
+include mk/sanitize.mk
 include mk/setup.mk
 include mk/flags.mk
 include mk/programs.mk
 include mk/generated.mk
 include mk/checks.mk
+include mk/fuzz.mk
 include mk/examples.mk
+include mk/cpu_check.mk
 include mk/plugin.mk
 include mk/cub.mk
 include mk/mpi.mk
 include mk/bundle.mk
 include mk/course.mk
+include mk/install.mk
 
 labs: $(LAB_PROGRAMS)
 
@@ -59,6 +63,8 @@ clean:
 	$(Q)rm -f $(FAULTS_PROGRAM)
 	$(Q)rm -f $(TEST_PROGRAMS) $(STANDIN) $(PLUGIN) $(if $(strip $(PACKAGE_SETS)),,$(CONFIG))
 	$(Q)rm -rf $(OBJECTS) $(GENERATED) $(TEST_CACHE) $(BUNDLE) $(BUNDLE_BUILD) $(BUILD)/peers
+	$(Q)rm -rf $(FUZZ_BUILD)
+	$(Q)rm -rf $(DEB_BUILD) $(BUILD)/breakeven_$(VERSION)_*.deb $(BUILD)/breakeven-$(VERSION).tar.gz
 	@rmdir $(dir $(STANDIN)) $(BUILD)/tests $(BUILD)/examples $(dir $(BUNDLE)) $(BUILD) 2>/dev/null || true
 
 help:
@@ -76,8 +82,12 @@ help:
 	@echo '  peers        the same for the peers that pip installs, into BUILD/peers'
 	@echo '  growth       run each operation at ten times its work, and compare time and memory'
 	@echo '  test         run the C and Python tests'
+	@echo '  fuzz         search each parser for FUZZ_SECONDS with libFuzzer; ONLY=csv,size chooses'
 	@echo '  lint         check the style and run the static analysers'
 	@echo '  format       rewrite the sources in the project style'
+	@echo '  install      put breakeven, the library and the lessons in PREFIX; uninstall removes them'
+	@echo '  dist         BUILD/breakeven-$(VERSION).tar.gz, the source at the last commit'
+	@echo '  deb          a Debian package, in BUILD'
 	@echo '  bundle       make a folder that runs on a GPU node without root or network'
 	@echo '  gpu-check    run the kernel tests and every lab on a CUDA GPU, into one archive'
 	@echo '  handout      the copy for students, without solutions: BUILD/handout and handout.zip'
@@ -93,5 +103,8 @@ help:
 	@echo '  ARCH=FLAG    the CPU to build for (default: -march=native)'
 	@echo '  CC, CXX      the compilers; CPPFLAGS, CFLAGS, CXXFLAGS, LDFLAGS add to their flags'
 	@echo '  BUILD, BIN   the folders for objects (build) and for programs (.)'
+	@echo '  PREFIX=DIR   where to install (default: /usr/local); DESTDIR goes in front of it'
 	@echo '  WERROR=1     make warnings errors'
+	@echo '  SANITIZE=1   build with ASan and UBSan, for make test'
+	@echo '  TEST_JOBS=2  run the C and the Python tests side by side'
 	@echo '  V=1          show each command'

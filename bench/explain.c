@@ -2,6 +2,7 @@
 
 #include "bench/print/print.h"
 #include "src/support/process.h"
+#include "src/support/text.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -29,8 +30,13 @@ static void warn_if_slow(const be_lab *lab, const be_options *options, FILE *err
     }
 }
 
-static int run_again(const be_counter *counter, int argc, char **argv, FILE *out, FILE *err,
-                     be_error *error)
+const char *be_lab_being_explained(void)
+{
+    return getenv(SECOND_RUN);
+}
+
+static int run_again(const be_lab *lab, const be_counter *counter, int argc, char **argv, FILE *out,
+                     FILE *err, be_error *error)
 {
     char program[BE_MAX_PATH];
     be_program_path(program);
@@ -45,7 +51,9 @@ static int run_again(const be_counter *counter, int argc, char **argv, FILE *out
     for (int i = 1; i < argc; i++)
         words[BE_LENGTH(first) + i - 1] = argv[i];
 
-    const char *environment[] = {counter->settings[0], SECOND_RUN "=1", NULL};
+    char which[sizeof SECOND_RUN + BE_NAME_SIZE];
+    be_format(which, sizeof which, SECOND_RUN "=%s", lab->name);
+    const char *environment[] = {counter->settings[0], which, NULL};
     be_process child;
     bool ran =
         be_run_process(&(be_command){.argv = words, .environment = environment}, &child, error);
@@ -76,7 +84,7 @@ static int print_counts(const be_lab *lab, const be_options *options, int argc, 
     be_error why = {0};
     if (be_find_counter(&counter, "", &why)) { // the second run chooses its own file
         warn_if_slow(lab, options, err);
-        return run_again(&counter, argc, argv, out, err, error);
+        return run_again(lab, &counter, argc, argv, out, err, error);
     }
     if (options->against && !options->json)
         be_print_wrapped(out, "", "The counts are skipped: %s.", why.message);
@@ -88,7 +96,7 @@ static int print_counts(const be_lab *lab, const be_options *options, int argc, 
 int be_explain(const be_lab *lab, const be_options *options, int argc, char **argv, FILE *out,
                FILE *err, be_error *error)
 {
-    if (getenv(SECOND_RUN)) {
+    if (be_lab_being_explained()) {
         bool wrong = false;
         return be_count_stages(lab, options, out, &wrong, error) ? wrong : be_exit_status(error);
     }

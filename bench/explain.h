@@ -9,6 +9,9 @@
 int be_explain(const be_lab *lab, const be_options *options, int argc, char **argv, FILE *out,
                FILE *err, be_error *error);
 
+// The lab's name in the second run, and otherwise NULL.
+const char *be_lab_being_explained(void);
+
 // One device stage, at one block size.
 typedef struct {
     be_row

@@ -6,6 +6,7 @@
 #include "bench/print/print.h"
 #include "bench/scaling_measure.h"
 #include "src/support/file.h"
+#include "src/support/installation.h"
 #include "src/support/text.h"
 
 #include <stdlib.h>
@@ -115,13 +116,13 @@ static void say_how_to_start_more(const scaling_run *run)
 {
     be_error why = {0};
     if (be_find_mpi(&why))
-        be_print_note(run->out, "One rank cannot show scaling. Start more with: mpirun -n 2 ./%s",
-                      run->lab->name);
+        be_print_note(run->out, "One rank cannot show scaling. Start more with: mpirun -n 2 %s",
+                      be_lab_command(run->lab->name).text);
     else
         be_print_note(run->out,
-                      "One rank cannot show scaling, and %s. Install Open MPI or MPICH, then run: "
-                      "make %s && mpirun -n 2 ./%s",
-                      why.message, run->lab->name, run->lab->name);
+                      "One rank cannot show scaling, and %s. Install Open MPI or MPICH, %s, then: "
+                      "mpirun -n 2 %s",
+                      why.message, be_rebuild_advice(), be_lab_command(run->lab->name).text);
 }
 
 static void finish(scaling_run *run)

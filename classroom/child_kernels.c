@@ -1,5 +1,6 @@
 // Compiles and launches the student's code, and decides whose fault each error is.
 #include "classroom/child_state.h"
+#include "src/support/installation.h"
 
 #include "src/device/nvrtc_compiler.h"
 #include "src/device/source.h"
@@ -52,10 +53,9 @@ static _Noreturn void refuse_code(const be_error *error)
     const char *rest = strchr(error->message, '\n');
     rest = rest ? rest + 1 : error->message;
     if (is_valid_cuda())
-        be_finish(
-            BE_VERDICT_UNSUPPORTED, "outside the portable subset",
-            "%s\n\nThis is valid CUDA. Rewrite it in plain C, as docs/portable-cuda.md shows.",
-            rest);
+        be_finish(BE_VERDICT_UNSUPPORTED, "outside the portable subset",
+                  "%s\n\nThis is valid CUDA. Rewrite it in plain C, as %s shows.", rest,
+                  be_data_path("docs/portable-cuda.md").text);
     be_finish(BE_VERDICT_WRONG, "does not compile", "%s", rest);
 }
 

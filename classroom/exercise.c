@@ -2,6 +2,7 @@
 
 #include "bench/json.h"
 #include "classroom/count_limits.h"
+#include "src/support/installation.h"
 #include "src/support/text.h"
 #include "src/support/units.h"
 
@@ -10,6 +11,8 @@
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
+#include <sys/stat.h>
+#include <unistd.h>
 
 static const char *const kinds[] = {"write", "find_the_bug", "make_it_fast"};
 static const char *const roles[] = {"graded", "warm-up", "extra"};
@@ -46,20 +49,65 @@ static bool try_folder(const char *root, const char *below, char folder[BE_MAX_P
     return any;
 }
 
-bool be_find_labs_folder(char folder[BE_MAX_PATH], be_error *error)
+// A problem.c is compiled and run, so a marker that another user left in /tmp does not count.
+static bool try_marked_folder(char folder[BE_MAX_PATH])
+{
+    char above[BE_MAX_PATH];
+    if (!getcwd(above, sizeof above))
+        return false;
+    for (char *end = above + strlen(above); end; end = strrchr(above, '/')) {
+        *end = '\0';
+        be_format(folder, BE_MAX_PATH, "%s/" BE_COURSE_MARKER, above);
+        struct stat marker;
+        if (stat(folder, &marker) == 0 && marker.st_uid == geteuid() &&
+            try_folder(above, "/labs", folder))
+            return true;
+    }
+    return false;
+}
+
+static bool find_labs(bool wants_original, char folder[BE_MAX_PATH], be_error *error)
 {
     const char *chosen = getenv("BREAKEVEN_EXERCISES");
     if (chosen && *chosen)
         return try_folder(chosen, "/labs", folder) || try_folder(chosen, "", folder) ||
                be_fail(error, BE_BAD_INPUT,
                        "BREAKEVEN_EXERCISES is %s, which holds no NN_name/exercises/NAME/", chosen);
-    char beside[BE_MAX_PATH];
-    be_program_folder(beside);
-    return try_folder(beside, "/labs", folder) || try_folder("", "labs", folder) ||
+    if (!wants_original &&
+        (try_marked_folder(folder) || (be_is_installed() && try_folder("", "labs", folder))))
+        return true;
+    char data[BE_MAX_PATH];
+    be_data_folder(data);
+    return try_folder(data, "/labs", folder) || try_folder("", "labs", folder) ||
            be_fail(error, BE_BAD_INPUT,
                    "there are no exercises in %s/labs or ./labs; set BREAKEVEN_EXERCISES to the "
                    "labs folder",
-                   beside);
+                   data);
+}
+
+bool be_find_labs_folder(char folder[BE_MAX_PATH], be_error *error)
+{
+    return find_labs(false, folder, error);
+}
+
+bool be_find_original_course(char folder[BE_MAX_PATH], be_error *error)
+{
+    char labs[BE_MAX_PATH];
+    if (!find_labs(true, labs, error))
+        return false;
+    char *name = realpath(labs, folder) ? strrchr(folder, '/') : NULL;
+    if (!name || strcmp(name, "/labs") != 0)
+        return be_fail(error, BE_BAD_INPUT, "%s can be copied only if it is called labs", labs);
+    *name = '\0';
+    return true;
+}
+
+bool be_is_installed_exercise(const be_exercise *exercise)
+{
+    char real[BE_MAX_PATH];
+    be_advice labs = be_data_path("labs/");
+    return be_is_installed() && realpath(exercise->folder, real) &&
+           strncmp(real, labs.text, strlen(labs.text)) == 0;
 }
 
 static bool read_word(const cJSON *field, const char *const words[3], int *index)

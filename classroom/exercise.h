@@ -34,9 +34,19 @@ typedef struct {
     size_t count;
 } be_exercises;
 
+// The file that marks a folder made by `breakeven init`.
+#define BE_COURSE_MARKER ".breakeven-course"
+
 // The labs/ folder that holds the exercises: $BREAKEVEN_EXERCISES (or the labs/ inside it), else
-// the one beside the program, else the one in the current folder.
+// that of a marked folder at or above the current one, else the one beside the program, else the
+// one in the current folder, else the installed one.
 bool be_find_labs_folder(char folder[BE_MAX_PATH], be_error *error);
+
+// The real path of the folder above the labs/ that `breakeven init` copies. Never a marked one.
+bool be_find_original_course(char folder[BE_MAX_PATH], be_error *error);
+
+// Whether it is the installation's copy, which is not there to be edited.
+bool be_is_installed_exercise(const be_exercise *exercise);
 
 bool be_list_exercises(be_exercises *list, be_error *error);
 void be_exercises_free(be_exercises *list);

@@ -124,6 +124,13 @@ int check_command(int argc, char **argv)
     if (error.status != BE_OK || !be_find_exercise(argv[1], &exercise, &error))
         return end_command("check", &error);
 
+    if (words == 1 && be_is_installed_exercise(&exercise)) {
+        be_set_error(&error, BE_BAD_INPUT,
+                     "this folder has no exercises of yours: go to the one that 'breakeven init "
+                     "DIR' makes, or name your file");
+        return end_command("check", &error);
+    }
+
     attempt.file = words == 2 ? argv[2] : from_here(exercise.starter);
     attempt.seconds = (double)seconds;
     be_detector detector = be_prove_detector(NULL);

@@ -11,6 +11,7 @@
 #include "src/support/embedded.h"
 #include "src/support/flags.h"
 #include "src/support/host.h"
+#include "src/support/installation.h"
 #include "src/support/process.h"
 #include "src/support/text.h"
 #include "src/support/units.h"
@@ -44,15 +45,23 @@ BE_PRINTF(3) static void say(const char *verdict, const char *part, const char *
     fflush(stdout); // a broken driver can hang or crash the next check
 }
 
-// `homebrew` is NULL for a part that Homebrew does not have.
-static void say_how_to_install(const char *debian, const char *homebrew, const char *afterwards)
+// `homebrew` is NULL for a part that Homebrew does not have. `make` is the command that builds the
+// part in, or "" for one that is found at run time.
+static void say_how_to_install(const char *debian, const char *homebrew, const char *make)
 {
-    if (!on_macos)
-        say("", "", "fix: %sapt-get install %s%s", geteuid() ? "sudo " : "", debian, afterwards);
-    else if (homebrew)
-        say("", "", "fix: brew install %s%s", homebrew, afterwards);
-    else
+    if (on_macos && !homebrew) {
         say("", "", "Homebrew does not have it");
+        return;
+    }
+    const char *installer = on_macos ? "brew" : geteuid() ? "sudo apt-get" : "apt-get";
+    const char *packages = on_macos ? homebrew : debian;
+    if (!*make)
+        say("", "", "fix: %s install %s", installer, packages);
+    else if (be_is_installed())
+        say("", "", "fix: %s install %s; then in the source, %s install", installer, packages,
+            make);
+    else
+        say("", "", "fix: %s install %s && %s", installer, packages, make);
 }
 
 static void check_host(void)
@@ -66,7 +75,7 @@ static void check_host(void)
     say("found", "OpenMP", "version %d", _OPENMP);
 #else
     say("missing", "OpenMP", "this build has none, so its CPU stages use one thread");
-    say_how_to_install("libomp-dev", "libomp", " && make");
+    say_how_to_install("libomp-dev", "libomp", "make");
 #endif
 }
 
@@ -93,7 +102,8 @@ static void check_toolkit_library(const char *part, const char *file, const char
         say("found", part, "%s", file);
     } else {
         say("missing", part, "no %s; needed on an NVIDIA GPU for %s", file, stage);
-        say("", "", "fix: install the whole CUDA toolkit, then make clean all");
+        say("", "", "fix: install the whole CUDA toolkit, then %s",
+            be_is_installed() ? "in the source, make clean install" : "make clean all");
     }
 }
 
@@ -165,7 +175,7 @@ static void check_opencl(void)
         say_how_to_install("ocl-icd-libopencl1 pocl-opencl-icd", "pocl", "");
     else
         say_how_to_install("opencl-c-headers ocl-icd-libopencl1 pocl-opencl-icd", "opencl-headers",
-                           " && make");
+                           "make");
 }
 
 // Compiles, copies and launches, as a lab does.
@@ -234,7 +244,7 @@ static void check_random123(void)
     say("found", "Random123", "built in");
 #else
     say("missing", "Random123", "needed for lab 11's random123 stage");
-    say_how_to_install("librandom123-dev", NULL, " && make clean all");
+    say_how_to_install("librandom123-dev", NULL, "make clean all");
 #endif
 }
 
@@ -282,7 +292,7 @@ static void check_mpi(void)
     if (!be_find_mpi(&why)) {
         say("missing", "MPI", "needed to run lab 16, ssa and lift on several ranks");
         say("", "", "%s", why.message);
-        say_how_to_install("libopenmpi-dev openmpi-bin", "open-mpi", ", then run make again");
+        say_how_to_install("libopenmpi-dev openmpi-bin", "open-mpi", "make");
     } else if (be_find_program("mpirun", launcher) || be_find_program("srun", launcher)) {
         say("found", "MPI", "%s", launcher);
     } else {

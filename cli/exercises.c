@@ -42,7 +42,9 @@ static void print_list(const be_exercises *list)
             next = exercise;
     }
     printf("\n%zu of %zu done.\n", done, judged);
-    if (next)
+    if (next && be_is_installed_exercise(next))
+        printf("To work on them, make a copy of your own, and go there: breakeven init DIR\n");
+    else if (next)
         printf("Next, edit %s\nand run: breakeven check %s\n", next->starter, next->name);
 }
 

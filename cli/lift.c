@@ -6,6 +6,7 @@
 #include "cli/output.h"
 #include "src/device/backend.h"
 #include "src/support/file.h"
+#include "src/support/installation.h"
 #include "src/support/units.h"
 
 #include <math.h>
@@ -182,8 +183,8 @@ static void work(team *us, int argc, char **argv, be_error *error)
         fputs(usage, stdout);
         be_print_flags(stdout, flags);
     } else if (parsed && files != 1) {
-        be_set_error(error, BE_BAD_INPUT,
-                     "give one C file; try: breakeven lift examples/lift/pi.c");
+        be_set_error(error, BE_BAD_INPUT, "give one C file; try: breakeven lift %s",
+                     be_data_path("examples/lift/pi.c").text);
     } else if (parsed) {
         job.path = argv[1];
         lift(&job, error);

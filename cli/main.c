@@ -1,4 +1,5 @@
 // breakeven: the tools around the labs.
+#include "bench/explain.h"
 #include "bench/interrupt.h"
 #include "classroom/child.h"
 #include "cli/commands.h"
@@ -6,6 +7,7 @@
 #include "src/support/build_info.h"
 #include "src/support/cache.h"
 #include "src/support/error.h"
+#include "src/support/installation.h"
 #include "src/support/units.h"
 
 #include <errno.h>
@@ -17,6 +19,7 @@ static const struct {
     int (*run)(int argc, char **argv);
     const char *summary;
 } commands[] = {
+    {"lab", lab_command, "run a lab, or list them"},
     {"doctor", doctor_command, "say what this machine has, and how to get what it lacks"},
     {"crossover", crossover_command, "say from which size the device wins, in saved sweeps"},
     {"plot", plot_command, "draw the figures of results files"},
@@ -25,6 +28,7 @@ static const struct {
     {"export", export_command, "write a results file as a CSV or Markdown table"},
     {"ssa", ssa_command, "simulate a reaction network many times, and give its statistics"},
     {"grade", grade_command, "mark a submission for Gradescope, or a class as CSV"},
+    {"init", init_command, "copy the lessons and exercises into a folder of your own"},
     {"exercises", exercises_command, "list the exercises, with your progress"},
     {"check", check_command, "judge your answer to an exercise: output, races and counts"},
     {"hint", hint_command, "give an exercise's next hint"},
@@ -37,7 +41,8 @@ static int print_help(void)
     for (size_t i = 0; i < BE_LENGTH(commands); i++)
         printf("  %-10s %s\n", commands[i].name, commands[i].summary);
     printf("\n'breakeven COMMAND --help' describes one, and 'breakeven --version' this build.\n"
-           "The labs are programs of their own: make lab3 && ./lab3\n");
+           "Start with: %s lab 3\n",
+           be_tool_command());
     return 0;
 }
 
@@ -51,6 +56,9 @@ static int run_command(int (*command)(int, char **), int argc, char **argv)
 
 static int run(int argc, char **argv)
 {
+    // --explain starts this program again in the simulator, with the lab's flags alone.
+    if (be_lab_being_explained())
+        return run_named_lab(be_lab_being_explained(), argc, argv);
     if (argc < 2) {
         fprintf(stderr, "breakeven: no command was given; 'breakeven --help' lists them\n");
         return 2;

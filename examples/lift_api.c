@@ -37,7 +37,7 @@ static bool show(be_lift *lift, be_device *gpu, be_error *error)
 
 int main(int argc, char **argv)
 {
-    be_error error = {0};
+    be_error error = {.status = BE_OK};
     be_device *gpu = be_device_open(argc > 1 ? argv[1] : "auto", &error);
     be_lift *lift = error.status == BE_OK ? be_lift_open("stick.c", stick, NULL, &error) : NULL;
     bool shown = lift && show(lift, gpu, &error);

@@ -6,7 +6,7 @@ CUB_LOG := $(BUILD)/cub.log
 NVCC ?= $(if $(CONFIG_CUDA_HOME),$(wildcard $(CONFIG_CUDA_HOME)/bin/nvcc))
 CUB_HEADER := $(wildcard $(foreach folder,include include/cccl targets/*/include \
                   targets/*/include/cccl,$(CONFIG_CUDA_HOME)/$(folder)/cub/cub.cuh))
-CUB ?= $(if $(filter lab10 %/lab10 gpu-check results bundle,$(MAKECMDGOALS)),yes,no)
+CUB ?= $(if $(filter lab10 %/lab10 gpu-check results bundle install,$(MAKECMDGOALS)),yes,no)
 
 # Machine code runs on the later GPUs of its own generation, and PTX on any later GPU.
 CUB_ARCHITECTURES ?= 60 70 75 80 90 100 120
@@ -21,5 +21,5 @@ $(CUB_LIBRARY): src/peers/cub_library.cu src/peers/cub_library.h mk/cub.mk $(NVC
 	    -Xcompiler -fPIC,-fvisibility=hidden -Xfatbin -compress-all $(CUB_TARGETS) $< -o $@ \
 	    >$(CUB_LOG) 2>&1 || { rm -f $@; echo 'Left out: CUB (nvcc failed: see $(CUB_LOG))' >&2; }
 
-$(BIN)/lab10: | $(CUB_LIBRARY)
+$(BIN)/lab10 $(BIN)/breakeven: | $(CUB_LIBRARY)
 endif

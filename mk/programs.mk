@@ -22,7 +22,7 @@ LAB_NAMES := $(foreach digits,$(LAB_DIGITS),$(call lab_name,$(digits)))
 LAB_PROGRAMS := $(addprefix $(BIN)/,$(LAB_NAMES))
 ALL_LABS := $(call objects,$(LAB_SOURCES)) $(GENERATED)/registry.o
 
-COMPILE = $(CC) $(ALL_CPPFLAGS) $(ALL_CFLAGS) -MMD -MP -c $< -o $@
+COMPILE = $(CC) $(ALL_CPPFLAGS) $(ALL_CFLAGS) $(COMPILE_FOR_SHARING) -MMD -MP -c $< -o $@
 
 # The C compiler links, because the OpenMP runtime must be its own.
 LINK = $(CC) $(ALL_CFLAGS) $(ALL_LDFLAGS) $(filter %.o,$^) $(LIBRARY) -o $@ $(ALL_LDLIBS)
@@ -36,11 +36,17 @@ $(call objects,labs/09_fusion/host.c): ALL_CFLAGS += $(CONFIG_VECTOR_MATH)
 
 $(OBJECTS)/%.cc.o: %.cc $(FLAG_FILES)
 	$(call step,CXX,$<)
-	$(Q)$(CXX) $(ALL_CPPFLAGS) $(ALL_CXXFLAGS) -MMD -MP -c $< -o $@
+	$(Q)$(CXX) $(ALL_CPPFLAGS) $(ALL_CXXFLAGS) $(COMPILE_FOR_SHARING) -MMD -MP -c $< -o $@
 
 $(LAB_NAMES:%=$(OBJECTS)/labs/%.o): $(OBJECTS)/labs/%.o: labs/main.c $(FLAG_FILES)
 	$(call step,CC,$<)
 	$(Q)$(COMPILE) -DLAB=$*
+
+# So that the static library can be linked into a shared one. On macOS, all code can.
+ifneq ($(shell uname -s),Darwin)
+$(OBJECTS)/src/%.o $(OBJECTS)/bench/%.o $(GENERATED)/%.o: COMPILE_FOR_SHARING := -fPIC \
+    -fno-semantic-interposition
+endif
 
 # `ar q` appends, where `ar r` would let one folder's device.c.o replace another's.
 $(LIBRARY): $(call objects,$(LIBRARY_SOURCES)) $(GENERATED)/embedded.o $(GENERATED)/build_info.o \

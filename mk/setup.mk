@@ -7,8 +7,17 @@ ifeq ($(origin CXX),default)
 CXX := c++
 endif
 
+# `sudo make install` builds nothing. Root has another PATH and other settings, so it would rebuild
+# everything, and leave files that their owner could not replace.
+ifeq ($(GOALS),install)
+INSTALLS_AS_BUILT := $(shell if test -e $(CONFIG); then test -O $(CONFIG); \
+                         else test -z "$$SUDO_USER" || test -O .; fi || echo yes)
+endif
+BUILDS_NOTHING := help clean format autograder handout uninstall dist \
+                  $(if $(INSTALLS_AS_BUILT),install)
+
 # The package sets of scripts/setup.
-PACKAGE_SETS := $(if $(filter-out help clean format autograder handout,$(GOALS)),labs) \
+PACKAGE_SETS := $(if $(filter-out $(BUILDS_NOTHING),$(GOALS)),labs) \
                 $(if $(filter test test-programs bundle gpu-check lint,$(GOALS)),test-programs) \
                 $(if $(filter test lab16 %/lab16,$(GOALS)),mpi) \
                 $(if $(filter test,$(GOALS)),test) \

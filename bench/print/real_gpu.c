@@ -1,4 +1,5 @@
 #include "bench/print/print.h"
+#include "src/support/installation.h"
 
 #include "src/device/device.h"
 #include "src/support/embedded.h"
@@ -31,13 +32,13 @@ static bool keep_if_useful(const be_results *results, be_results *other)
     return false;
 }
 
-// Looks for this lab's file in each results/recorded/MACHINE/ beside the program.
+// Looks for this lab's file in each results/recorded/MACHINE/ that came with the program.
 static bool find_recorded(const be_results *results, be_results *other)
 {
-    char program[BE_MAX_PATH];
+    char data[BE_MAX_PATH];
     char folder[BE_MAX_PATH];
-    be_program_folder(program);
-    be_format(folder, sizeof folder, "%s/results/recorded", program);
+    be_data_folder(data);
+    be_format(folder, sizeof folder, "%s/results/recorded", data);
     struct dirent **machines = NULL;
     int count = scandir(folder, &machines, NULL, alphasort);
     bool found = false;

@@ -1,6 +1,7 @@
 #include "labs/00_machine/inventory.h"
 
 #include "bench/print/print.h"
+#include "src/support/installation.h"
 #include "src/support/units.h"
 
 #include <math.h>
@@ -63,7 +64,8 @@ static void print_device(FILE *out, const be_device_info *device, bool chosen)
             device->max_blocks[1], device->max_blocks[2]);
     fprintf(out, "  memory  %s%s, behind %s of %s\n", bytes(device->memory_bytes).text,
             device->shares_host_memory ? " of the host's RAM" : "",
-            binary(device->cache_bytes).text, cuda ? "L2" : "cache");
+            device->cache_bytes ? binary(device->cache_bytes).text : "an unknown amount",
+            cuda ? "L2" : "cache");
     fprintf(out, "  f64     %s\n", device->has_f64 ? "yes" : "no");
 }
 
@@ -76,8 +78,9 @@ static void print_backend(FILE *out, const be_rig *rig, const char *backend, con
         fputc('\n', out);
         // The cause comes first in the message, and the details and the remedy after it.
         size_t length = strcspn(why.message, "(:");
-        be_print_wrapped(out, lead, "%.*s; ./breakeven doctor says more",
-                         (int)length - (length && why.message[length - 1] == ' '), why.message);
+        be_print_wrapped(out, lead, "%.*s; %s doctor says more",
+                         (int)length - (length && why.message[length - 1] == ' '), why.message,
+                         be_tool_command());
     }
     for (int i = 0; i < count; i++) {
         fputc('\n', out);

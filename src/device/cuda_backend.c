@@ -1,6 +1,7 @@
 // The CUDA back end: opening a device, its memory, and the table of functions.
 #include "src/device/backend.h"
 #include "src/support/error.h"
+#include "src/support/installation.h"
 
 #ifdef BE_HAVE_CUDA
 #include "src/device/cuda_context.h"
@@ -215,7 +216,8 @@ static int count(be_error *why)
         why, BE_UNSUPPORTED,
         "this build has no CUDA, since the CUDA toolkit was missing when it was made: with "
         "an NVIDIA GPU, install toolkit 12 or 13 (sudo apt-get install nvidia-cuda-toolkit) "
-        "or set CUDA_HOME to one, and run make again");
+        "or set CUDA_HOME to one, and %s",
+        be_rebuild_advice());
     return 0;
 }
 

@@ -1,5 +1,6 @@
 #include "src/explain/counts.h"
 
+#include "src/support/installation.h"
 #include "src/support/process.h"
 #include "src/support/text.h"
 
@@ -10,7 +11,7 @@
 #include <unistd.h>
 
 #define PLUGIN "breakeven-counts.so"
-#define REMEDY "sudo apt-get install oclgrind liboclgrind-dev, then run make again"
+#define REMEDY "sudo apt-get install oclgrind liboclgrind-dev, then %s"
 
 static bool find_plugin(char path[BE_MAX_PATH], be_error *why)
 {
@@ -20,14 +21,19 @@ static bool find_plugin(char path[BE_MAX_PATH], be_error *why)
                be_fail(why, BE_UNSUPPORTED, "BREAKEVEN_PLUGIN names %s, which cannot be read",
                        named);
     return be_find_companion(PLUGIN, path) ||
-           be_fail(why, BE_UNSUPPORTED, "the counting plug-in, " PLUGIN ", is not built: " REMEDY);
+           be_fail(why, BE_UNSUPPORTED, "the counting plug-in, " PLUGIN ", is not built: " REMEDY,
+                   be_rebuild_advice());
 }
 
 bool be_find_counter(be_counter *counter, const char *counts_path, be_error *why)
 {
     char plugin[BE_MAX_PATH];
     if (!be_find_program("oclgrind", counter->oclgrind))
-        return be_fail(why, BE_UNSUPPORTED, "Oclgrind is not installed: " REMEDY);
+        return be_is_installed() && be_find_companion(PLUGIN, plugin)
+                   ? be_fail(why, BE_UNSUPPORTED,
+                             "Oclgrind is not installed: sudo apt-get install oclgrind")
+                   : be_fail(why, BE_UNSUPPORTED, "Oclgrind is not installed: " REMEDY,
+                             be_rebuild_advice());
     if (!find_plugin(plugin, why))
         return false;
     if (strchr(plugin, ':')) // which separates the plug-ins in its list

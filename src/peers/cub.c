@@ -2,6 +2,7 @@
 
 #include "src/device/state.h"
 #include "src/support/file.h"
+#include "src/support/installation.h"
 #include "src/support/text.h"
 #include "src/support/units.h"
 
@@ -18,7 +19,7 @@ static void *open_library(be_error *error)
     char folder[BE_MAX_PATH];
     be_program_folder(folder);
     // The last two serve the test programs, in a bundle and in a checkout.
-    const char *const places[] = {"", "/lib", "/../lib", "/../.."};
+    const char *const places[] = {"", "/lib", "/../lib/breakeven", "/../lib", "/../.."};
     for (size_t i = 0; i < BE_LENGTH(places); i++) {
         char path[BE_MAX_PATH];
         be_format(path, sizeof path, "%s%s/" LIBRARY, folder, places[i]);
@@ -29,7 +30,8 @@ static void *open_library(be_error *error)
             be_set_error(error, BE_UNSUPPORTED, "%s", dlerror());
         return library;
     }
-    be_set_error(error, BE_UNSUPPORTED, "no " LIBRARY ": `make lab10` builds it, given nvcc");
+    be_set_error(error, BE_UNSUPPORTED, "no " LIBRARY ": `make %s` builds it, given nvcc",
+                 be_is_installed() ? "install" : "lab10");
     return NULL;
 }
 
@@ -52,7 +54,8 @@ bool be_prepare_cub(be_device *gpu, be_cub *cub, be_cub_algorithm algorithm, be_
         return false;
     cub->entry = (__typeof__(cub->entry))dlsym(library, "be_cub_entry");
     if (!cub->entry)
-        return be_fail(error, BE_UNSUPPORTED, LIBRARY " is from another version: make lab10");
+        return be_fail(error, BE_UNSUPPORTED, LIBRARY " is from another version: make %s",
+                       be_is_installed() ? "install" : "lab10");
 
     cub->call = (be_cub_call){
         .algorithm = algorithm,
@@ -75,6 +78,7 @@ bool be_prepare_cub(be_device *gpu, be_cub *cub, be_cub_algorithm algorithm, be_
 
 void be_run_cub(be_device *gpu, be_cub *cub)
 {
+    cub->call.stream = be_native_stream(gpu); // which also makes the GPU's context current
     if (be_device_error(gpu))
         return;
     const char *failure = cub->entry(&cub->call);

@@ -3,6 +3,7 @@
 #include "src/ranks/launcher.h"
 #include "src/ranks/mpi_library.h"
 #include "src/support/file.h"
+#include "src/support/installation.h"
 
 #include <dlfcn.h>
 #include <stdio.h>
@@ -60,8 +61,8 @@ bool be_join_ranks(be_ranks *ranks, be_error *error)
     ranks->rank = launcher.rank;
     return be_fail(error, BE_UNSUPPORTED,
                    "several processes were started, but %s: build with MPICC set to the mpicc of "
-                   "the launcher's MPI (see docs/install.md)" OR_ALONE,
-                   why.message);
+                   "the launcher's MPI (see %s)" OR_ALONE,
+                   why.message, be_data_path("docs/install.md").text);
 }
 
 void be_leave_ranks(be_ranks *ranks)

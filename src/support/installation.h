@@ -1,0 +1,23 @@
+// What differs between a checkout or bundle, where everything lies beside the programs, and an
+// installation, where `breakeven` is in PREFIX/bin and the rest in PREFIX/share/breakeven.
+#ifndef SRC_SUPPORT_INSTALLATION_H
+#define SRC_SUPPORT_INSTALLATION_H
+
+#include "src/support/file.h"
+
+bool be_is_installed(void);
+
+// The folder that holds labs/, docs/, examples/ and results/recorded/.
+void be_data_folder(char folder[BE_MAX_PATH]);
+
+// Words for advice, as this user would type them.
+typedef struct {
+    char text[BE_MAX_PATH];
+} be_advice;
+
+be_advice be_lab_command(const char *lab); // "./lab3" or "breakeven lab 3", given "lab3"
+be_advice be_data_path(const char *path);  // "docs/lift.md", or where that was installed
+const char *be_tool_command(void);         // "./breakeven" or "breakeven"
+const char *be_rebuild_advice(void);       // "run make again", or to install again
+
+#endif
