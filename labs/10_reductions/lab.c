@@ -46,8 +46,8 @@ static void copy_back(be_device *gpu, const be_data *d)
 static void into_one_total(be_device *gpu, const be_data *d)
 {
     be_set_bytes(gpu, d->device[SUM], 0);
-    be_launch(gpu, d->variant, be_cover(d->n, be_reduce_block(gpu)), d->device[SUM], d->device[X],
-              d->n);
+    size_t block = be_reduce_block(gpu, d->variant, d->dtype);
+    be_launch(gpu, d->variant, be_cover(d->n, block), d->device[SUM], d->device[X], d->n);
 }
 
 static void thread_per_row(be_device *gpu, const be_data *d)
@@ -58,7 +58,8 @@ static void thread_per_row(be_device *gpu, const be_data *d)
 
 static void block_per_column(be_device *gpu, const be_data *d)
 {
-    be_launch(gpu, "column_sum_uncoalesced", be_grid(d->n, be_reduce_block(gpu)), d->device[SUM],
+    const char *kernel = "column_sum_uncoalesced";
+    be_launch(gpu, kernel, be_grid(d->n, be_reduce_block(gpu, kernel, d->dtype)), d->device[SUM],
               d->device[X], d->n);
 }
 

@@ -46,12 +46,10 @@ void gather_free_device_rows(be_device *gpu, gather_device_rows *rows)
     *rows = (gather_device_rows){0};
 }
 
-gather_teams gather_choose_teams(be_device *gpu, const gather_rows *shape)
+gather_teams gather_choose_teams(be_device *gpu, const char *kernel, const gather_rows *shape)
 {
     const be_device_info *info = be_device_describe(gpu);
-    size_t block = MOST_THREADS;
-    while (block > info->max_block)
-        block /= 2;
+    size_t block = be_fitting_block(gpu, kernel, shape->real, MOST_THREADS);
     // A team grows while each of its threads still has two entries. On a CPU a block's threads run
     // one after another, so there a team of one reads its row in order.
     size_t length = shape->entries / shape->count, team = 1;
@@ -68,14 +66,15 @@ void gather_on_device(be_device *gpu, const gather_device_rows *rows, const be_b
     const gather_rows *shape = &rows->shape;
     if (shape->count == 0)
         return;
-    gather_teams teams = gather_choose_teams(gpu, shape);
+    const char *kernel = shape->layout == GATHER_DENSE ? "gather_fused" : "gather_sparse";
+    gather_teams teams = gather_choose_teams(gpu, kernel, shape);
     uint8_t narrow = shape->index_type == BE_U16;
     if (shape->layout == GATHER_DENSE)
-        be_launch(gpu, "gather_fused", teams.geometry, du, at, u, shape->n, shape->first,
-                  shape->count, teams.size, rows->coefficients, rows->indices, narrow,
-                  rows->diagonal, rows->constant);
+        be_launch(gpu, kernel, teams.geometry, du, at, u, shape->n, shape->first, shape->count,
+                  teams.size, rows->coefficients, rows->indices, narrow, rows->diagonal,
+                  rows->constant);
     else
-        be_launch(gpu, "gather_sparse", teams.geometry, du, at, u, shape->first, shape->count,
-                  teams.size, rows->starts, rows->columns, rows->coefficients, rows->indices,
-                  narrow, rows->diagonal, rows->constant);
+        be_launch(gpu, kernel, teams.geometry, du, at, u, shape->first, shape->count, teams.size,
+                  rows->starts, rows->columns, rows->coefficients, rows->indices, narrow,
+                  rows->diagonal, rows->constant);
 }

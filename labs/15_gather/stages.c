@@ -39,7 +39,7 @@ static void device_four_pass(be_device *gpu, const be_data *d)
     for (unsigned k = 0; k < GATHER_TERMS; k++)
         be_launch(gpu, "gather_pass", be_cover(threads, d->block), state->device_r, entries, k,
                   d->device[GATHER_U], rows->coefficients, rows->indices, narrow);
-    gather_teams teams = gather_choose_teams(gpu, &rows->shape);
+    gather_teams teams = gather_choose_teams(gpu, "gather_dense_product", &rows->shape);
     be_launch(gpu, "gather_dense_product", teams.geometry, d->device[GATHER_DU], d->n, teams.size,
               state->device_r, d->device[GATHER_U], rows->diagonal, rows->constant);
 }
@@ -59,7 +59,7 @@ static void device_stored(be_device *gpu, const be_data *d)
 {
     const gather_state *state = d->state;
     store_values(gpu, d);
-    gather_teams teams = gather_choose_teams(gpu, &state->resident.shape);
+    gather_teams teams = gather_choose_teams(gpu, "gather_sparse_product", &state->resident.shape);
     be_launch(gpu, "gather_sparse_product", teams.geometry, d->device[GATHER_DU], d->n, teams.size,
               state->csr_starts, state->csr_columns, state->device_r, d->device[GATHER_U]);
 }

@@ -87,7 +87,7 @@ typedef struct {
     unsigned size; // a power of two
 } gather_teams;
 
-gather_teams gather_choose_teams(be_device *gpu, const gather_rows *shape);
+gather_teams gather_choose_teams(be_device *gpu, const char *kernel, const gather_rows *shape);
 be_buffer *gather_upload_array(be_device *gpu, be_type type, size_t count, const void *array);
 gather_device_rows gather_upload_rows(be_device *gpu, const gather_rows *rows);
 void gather_free_device_rows(be_device *gpu, gather_device_rows *rows);

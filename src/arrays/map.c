@@ -87,8 +87,7 @@ static void map_on_device(be_place *place, be_array *result, const be_expression
         {.type = BE_U64, .as.natural = result->count},
     };
     int count = 2 + be_expression_arguments(expression, arguments + 2);
-    size_t most = be_device_describe(place->gpu)->max_block;
-    size_t block = most > 0 && most < BLOCK ? most : BLOCK;
+    size_t block = be_fitting_block(place->gpu, kernel, result->type, BLOCK);
     be_launch_with(place->gpu, kernel, be_cover(result->count, block), count, arguments);
 }
 

@@ -10,8 +10,8 @@ static be_array *generate(be_place *place, be_shape shape, be_random source)
     if (!array || array->count == 0)
         return array;
     if (place->gpu) {
-        size_t most = be_device_describe(place->gpu)->max_block;
-        be_random_launch(place->gpu, array->buffer, source, most < BLOCK ? most : BLOCK);
+        size_t block = be_fitting_block(place->gpu, be_random_kernel(source), source.type, BLOCK);
+        be_random_launch(place->gpu, array->buffer, source, block);
     } else {
         be_random_fill(array->host, array->count, source, place->threads);
     }

@@ -88,6 +88,9 @@ typedef struct {
 } be_kernel_info;
 
 be_kernel_info be_describe_kernel(be_device *gpu, const char *kernel, be_type real);
+// The largest power of two, up to `most`, that the kernel can have as its block on elements of this
+// type. OpenCL may allow a kernel fewer threads than the device's max_block.
+size_t be_fitting_block(be_device *gpu, const char *kernel, be_type type, size_t most);
 
 typedef struct {
     size_t count; // launches since the device was opened

@@ -15,6 +15,15 @@ be_geometry be_cover(size_t count, size_t threads)
     return be_grid(threads ? count / threads + (count % threads != 0) : 0, threads);
 }
 
+size_t be_fitting_block(be_device *gpu, const char *kernel, be_type type, size_t most)
+{
+    size_t allowed = be_describe_kernel(gpu, kernel, type == BE_F64 ? BE_F64 : BE_F32).max_block;
+    size_t block = 1;
+    while (2 * block <= allowed && 2 * block <= most)
+        block *= 2;
+    return block;
+}
+
 static bool exceeds(size_t value, size_t limit)
 {
     return limit > 0 && value > limit;

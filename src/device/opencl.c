@@ -22,8 +22,11 @@ static bool connect_to(be_opencl *device, int index, be_error *error)
     device->id = be_opencl_device(index, error);
     if (!device->id || !be_opencl_describe(index, &device->info, error))
         return false;
+    // Left unnamed, the platform is the implementation's choice, and need not be the device's.
+    const cl_context_properties properties[] = {
+        CL_CONTEXT_PLATFORM, (cl_context_properties)be_opencl_platform(device->id), 0};
     cl_int code = CL_SUCCESS;
-    device->context = be_cl.clCreateContext(NULL, 1, &device->id, NULL, NULL, &code);
+    device->context = be_cl.clCreateContext(properties, 1, &device->id, NULL, NULL, &code);
     return be_opencl_check(code, "open the device", error) &&
            be_opencl_use_stream(device, 0, error) && be_opencl_check_clock(device, error);
 }

@@ -65,6 +65,7 @@ bool be_opencl_check(cl_int code, const char *action, be_error *error);
 // opencl_devices.c
 int be_opencl_count(be_error *why);
 cl_device_id be_opencl_device(int index, be_error *error);
+cl_platform_id be_opencl_platform(cl_device_id id);
 bool be_opencl_describe(int index, be_device_info *info, be_error *error);
 
 // opencl_streams.c

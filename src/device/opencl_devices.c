@@ -9,7 +9,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MOST_PLATFORMS = 16, MOST_DEVICES = 64, MOST_TEXT = 1024 };
+enum { MOST_PLATFORMS = 16, MOST_DEVICES = 64, MOST_TEXT = 1024, INTEL_VENDOR = 0x8086 };
 
 static cl_uint at_most(cl_uint value, cl_uint limit)
 {
@@ -56,6 +56,13 @@ cl_device_id be_opencl_device(int index, be_error *error)
     return NULL;
 }
 
+cl_platform_id be_opencl_platform(cl_device_id id)
+{
+    cl_platform_id platform = NULL;
+    be_cl.clGetDeviceInfo(id, CL_DEVICE_PLATFORM, sizeof(cl_platform_id), (void *)&platform, NULL);
+    return platform;
+}
+
 // These three give 0 for a question that the driver does not know.
 static cl_uint ask_uint(cl_device_id id, cl_device_info question)
 {
@@ -86,12 +93,11 @@ static bool describe_names(cl_device_id id, be_device_info *info, be_error *erro
         return false;
     be_format(info->name, sizeof info->name, "%s", name + strspn(name, " "));
 
-    cl_platform_id platform = NULL;
     char platform_name[MOST_TEXT] = "";
     char driver[MOST_TEXT] = "";
     char language[MOST_TEXT] = "";
-    be_cl.clGetDeviceInfo(id, CL_DEVICE_PLATFORM, sizeof(cl_platform_id), (void *)&platform, NULL);
-    be_cl.clGetPlatformInfo(platform, CL_PLATFORM_NAME, MOST_TEXT, platform_name, NULL);
+    be_cl.clGetPlatformInfo(be_opencl_platform(id), CL_PLATFORM_NAME, MOST_TEXT, platform_name,
+                            NULL);
     be_cl.clGetDeviceInfo(id, CL_DRIVER_VERSION, MOST_TEXT, driver, NULL);
     be_cl.clGetDeviceInfo(id, CL_DEVICE_OPENCL_C_VERSION, MOST_TEXT, language, NULL);
     be_format(info->driver, sizeof info->driver, "%s, driver %s, %s", platform_name, driver,
@@ -120,7 +126,10 @@ static void describe_limits(cl_device_id id, be_device_info *info)
     for (int axis = 0; axis < 3; axis++)
         info->max_blocks[axis] = INT32_MAX;
     info->shared_bytes = ask_ulong(id, CL_DEVICE_LOCAL_MEM_SIZE);
-    info->cache_bytes = ask_ulong(id, CL_DEVICE_GLOBAL_MEM_CACHE_SIZE);
+    // OpenCL does not say which cache this is. AMD's and NVIDIA's GPUs give their smallest, by
+    // which a true time from L2 would look impossible, and a flush would flush nothing.
+    if (!info->is_gpu || ask_uint(id, CL_DEVICE_VENDOR_ID) == INTEL_VENDOR)
+        info->cache_bytes = ask_ulong(id, CL_DEVICE_GLOBAL_MEM_CACHE_SIZE);
     info->memory_bytes = ask_ulong(id, CL_DEVICE_GLOBAL_MEM_SIZE);
     info->max_buffer_bytes = ask_ulong(id, CL_DEVICE_MAX_MEM_ALLOC_SIZE);
     info->view_alignment = ask_uint(id, CL_DEVICE_MEM_BASE_ADDR_ALIGN) / 8; // given in bits

@@ -116,17 +116,22 @@ void be_random_fill(void *out, size_t n, be_random source, int threads)
     }
 }
 
+const char *be_random_kernel(be_random source)
+{
+    if (!be_type_is_float(source.type))
+        return "random_bits";
+    return source.distribution == BE_NORMAL ? "random_normal" : "random_uniform";
+}
+
 void be_random_launch(be_device *gpu, be_buffer *out, be_random source, size_t block)
 {
     size_t n = be_buffer_count(out);
     if (n == 0)
         return;
-    const char *kernel = source.distribution == BE_NORMAL ? "random_normal" : "random_uniform";
     // A thread for each 16 bytes, up to a grid that every device allows. The kernels' loops cover
     // the rest.
     size_t bytes_per_block = BE_RANDOM_BLOCK_BYTES * block;
     size_t blocks = (n * be_type_size(source.type) + bytes_per_block - 1) / bytes_per_block;
-    be_launch(gpu, be_type_is_float(source.type) ? kernel : "random_bits",
-              be_grid(blocks < 65535 ? blocks : 65535, block), out, n, source.seed,
-              source.first_block);
+    be_launch(gpu, be_random_kernel(source), be_grid(blocks < 65535 ? blocks : 65535, block), out,
+              n, source.seed, source.first_block);
 }

@@ -20,5 +20,6 @@ typedef struct {
 void be_random_fill(void *out, size_t n, be_random source, int threads);
 // Queues a kernel that fills the buffer, with `block` threads in a block.
 void be_random_launch(be_device *gpu, be_buffer *out, be_random source, size_t block);
+const char *be_random_kernel(be_random source); // the one that it launches
 
 #endif

@@ -57,8 +57,8 @@ typedef struct {
     size_t partials; // the elements of scratch memory that their results need; 0 for one piece
 } be_reduce_plan;
 
-// The largest block that the kernels built on kernels/reduce_block.h can have on this device.
-size_t be_reduce_block(const be_device *gpu);
+// The largest block that a kernel built on kernels/reduce_block.h can have on this device.
+size_t be_reduce_block(be_device *gpu, const char *kernel, be_type type);
 be_reduce_plan be_plan_reduce(be_device *gpu, be_reduce_kernels kernels, be_type type,
                               be_axis axis);
 // Queues the pass over the sources. It writes the partials, or the results if there are none.

@@ -25,9 +25,14 @@ static size_t power_of_two(size_t count, size_t limit)
     return power;
 }
 
-size_t be_reduce_block(const be_device *gpu)
+size_t be_reduce_block(be_device *gpu, const char *kernel, be_type type)
 {
-    return power_of_two(be_device_describe(gpu)->max_block / 2 + 1, MOST_THREADS);
+    return be_fitting_block(gpu, kernel, type, MOST_THREADS);
+}
+
+static const char *kernel_for(be_reduce_kernels kernels, be_axis axis)
+{
+    return be_is_whole(axis) ? kernels.whole : kernels.axis;
 }
 
 typedef struct {
@@ -60,7 +65,8 @@ static size_t whole_blocks(be_device *gpu, const char *kernel, be_type type, siz
 
 be_reduce_plan be_plan_reduce(be_device *gpu, be_reduce_kernels kernels, be_type type, be_axis axis)
 {
-    be_reduce_plan plan = {.axis = axis, .block = be_reduce_block(gpu)};
+    be_reduce_plan plan = {.axis = axis,
+                           .block = be_reduce_block(gpu, kernel_for(kernels, axis), type)};
     if (be_is_whole(axis)) {
         plan.pieces = whole_blocks(gpu, kernels.whole, type, axis.length, plan.block);
     } else {
@@ -98,15 +104,15 @@ void be_reduce_sources(be_device *gpu, be_reduce_kernels kernels, const be_reduc
     }
     for (int i = 0; i < source_count; i++)
         arguments[count++] = sources[i];
-    be_launch_with(gpu, be_is_whole(axis) ? kernels.whole : kernels.axis, grid, count, arguments);
+    be_launch_with(gpu, kernel_for(kernels, axis), grid, count, arguments);
 }
 
 void be_reduce_partials(be_device *gpu, be_reduce_kernels kernels, const be_reduce_plan *plan,
                         be_buffer *results, const be_buffer *partials)
 {
     be_reduce_plan second = {.axis = {plan->axis.outer, plan->pieces, plan->axis.inner},
-                             .block = plan->block,
                              .pieces = 1};
+    second.block = be_reduce_block(gpu, kernel_for(kernels, second.axis), be_buffer_type(partials));
     be_argument source = {.is_buffer = true, .as.buffer = partials};
     be_reduce_sources(gpu, kernels, &second, results, 1, &source);
 }

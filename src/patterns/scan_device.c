@@ -7,11 +7,9 @@ enum { MOST_THREADS = 256, FEWEST_THREADS = 32, ITEMS = 8 };
 
 size_t be_tile_block(be_device *gpu, const char *kernel, be_type type, size_t most_threads)
 {
-    size_t allowed = be_describe_kernel(gpu, kernel, type == BE_F64 ? BE_F64 : BE_F32).max_block;
-    size_t block = MOST_THREADS;
-    while (block > FEWEST_THREADS && (block > allowed || block > most_threads))
-        block /= 2;
-    return block;
+    size_t block = be_fitting_block(gpu, kernel, type,
+                                    most_threads < MOST_THREADS ? most_threads : MOST_THREADS);
+    return block > FEWEST_THREADS ? block : FEWEST_THREADS;
 }
 
 size_t be_tile_count(size_t n, size_t block)
