@@ -18,6 +18,17 @@ static void a_fault_is_lasting(void)
     close_adder(&a);
 }
 
+// After a fault, the driver no longer says how much memory is free.
+static void a_fault_is_not_taken_for_full_memory(void)
+{
+    be_device *gpu = be_device_open("cuda", &error);
+    MUST(gpu);
+    assert_null(be_allocate(gpu, BE_F32, 1));
+    error = *be_device_error(gpu);
+    expect_error(BE_FAILED, "until the program restarts");
+    be_device_close(gpu);
+}
+
 static void a_refused_launch_is_not_lasting(void)
 {
     adder a = open_adder(0, "add_multi_block", BE_F32, N);
@@ -112,6 +123,8 @@ static void breaks_a_rule(void)
 // clang-format off
 static scenario scenarios[] = {
     SCENARIO(a_fault_is_lasting, NULL),
+    SCENARIO(a_fault_is_not_taken_for_full_memory, "STANDIN_FAIL=cuMemGetInfo:1:710"),
+    SCENARIO(a_fault_is_not_taken_for_full_memory, "STANDIN_FAIL=cuMemGetInfo:1:714"),
     SCENARIO(a_refused_launch_is_not_lasting, "STANDIN_FAIL=cuLaunchKernel:1:701"),
     SCENARIO(pinning_is_refused, "STANDIN_FAIL=cuMemHostAlloc:1:2"),
     SCENARIO(finds_no_gpu, "STANDIN_GPUS=0", "EXPECTED=CUDA_VISIBLE_DEVICES"),

@@ -54,8 +54,14 @@ cusparseStatus_t cusparseDestroyDnVec(cusparseConstDnVecDescr_t v) { alive--; re
     cusparseConstSpMatDescr_t a, cusparseConstDnVecDescr_t x, const void *beta, \
     cusparseDnVecDescr_t y, cudaDataType type, cusparseSpMVAlg_t algorithm
 cusparseStatus_t cusparseSpMV_bufferSize(PRODUCT, size_t *bytes) { *bytes = 100; return 0; }
+static void *active;
+#if PREPROCESSES
+cusparseStatus_t cusparseSpMV_preprocess(PRODUCT, void *workspace)
+{ REFUSE_UNLESS(workspace); active = workspace; return 0; }
+#endif
 cusparseStatus_t cusparseSpMV(PRODUCT, void *workspace)
 {
+    REFUSE_UNLESS(!PREPROCESSES || workspace == active);
     REFUSE_UNLESS(!FAILS && op == CUSPARSE_OPERATION_NON_TRANSPOSE);
     REFUSE_UNLESS(type == (sizeof(real) == 4 ? CUDA_R_32F : CUDA_R_64F));
     REFUSE_UNLESS(a->type == type && x->type == type && y->type == type);
@@ -68,8 +74,10 @@ cusparseStatus_t cusparseSpMV(PRODUCT, void *workspace)
     REFUSE_UNLESS(starts[a->rows] == a->count);
     for (long i = 0; i < a->rows; i++) {
         real sum = 0;
-        for (int e = starts[i]; e < starts[i + 1]; e++)
+        for (int e = starts[i]; e < starts[i + 1]; e++) {
+            REFUSE_UNLESS(at[e] >= 0 && at[e] < a->columns);
             sum += values[e] * in[at[e]];
+        }
         out[i] = *(const real *)alpha * sum + *(const real *)beta * out[i];
     }
     REFUSE_UNLESS(!cuMemcpyHtoDAsync((CUdeviceptr)y->values, out, y->size * sizeof(real), queue));
@@ -79,7 +87,7 @@ cusparseStatus_t cusparseSpMV(PRODUCT, void *workspace)
 }
 """
 
-# The stand-in driver runs none of lab 15's kernels, so this calls the peers as a stage would.
+# This calls the peers as a stage would.
 # The matrix is [[1, 0, 2, 0], [0, 0, 0, 0], [0, 3, 0, 4]].
 PROGRAM = r"""
 #include "src/peers/cublas.h"
@@ -153,7 +161,7 @@ def install(build, standin, tmp_path):
         pytest.skip("needs cuSPARSE's header")
 
     def compile_library(toolkit, name, source, **macros):
-        macros = {"real": "float", "STARTS": 1, "FAILS": 0} | macros
+        macros = {"real": "float", "STARTS": 1, "FAILS": 0, "PREPROCESSES": 1} | macros
         flags = ["-shared", "-fPIC", f"-I{include}", f"-Wl,-soname,{name}"]
         flags += [f"-D{key}={value}" for key, value in macros.items()]
         driver = build / "tests/standin/libcuda.so.1"
@@ -187,6 +195,23 @@ def call(build, standin, tmp_path):
 def test_cusparse_is_given_the_right_arguments(install, call, real):
     install("known", "libcusparse.so.12", MOCK_CUSPARSE, real=real)
     assert call(real=real) == PRODUCT
+
+
+def test_a_cusparse_from_before_preprocessing_serves(install, call):
+    install("known", "libcusparse.so.12", MOCK_CUSPARSE, PREPROCESSES=0)
+    assert call() == PRODUCT
+
+
+@pytest.mark.parametrize(("real", "dtype"), [("float", "f32"), ("double", "f64")])
+def test_lab_15s_cusparse_stage_verifies(install, standin, run, load, tmp_path, real, dtype):
+    install("known", "libcusparse.so.12", MOCK_CUSPARSE, real=real)
+    path = f"{tmp_path}/known/lib64:{standin['LD_LIBRARY_PATH']}"
+    arguments = ["--device=cuda", "--stage=cusparse", f"--dtype={dtype}", "--size=101", "--quick"]
+    done = run("lab15", *arguments, "--json=out.json", env={"LD_LIBRARY_PATH": path})
+    if "left out of this build" in done.stdout:
+        pytest.skip("cuSPARSE was left out of this build")
+    rows = [row for row in load("out.json")["benchmarks"] if row["stage"] == "cusparse"]
+    assert rows, done.stdout  # only a stage that gave the right answer is timed
 
 
 def test_a_failed_product_becomes_the_devices_error(install, call):

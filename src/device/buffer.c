@@ -61,6 +61,7 @@ static bool check_room(be_device *gpu, be_type type, size_t count)
     size_t limit = largest_binds ? largest : free_bytes;
     if (count <= limit / size)
         return true;
+    be_wait(gpu); // a GPU whose kernel has faulted has no room either, and the fault is the news
     return be_fail(&gpu->error, BE_UNSUPPORTED, "%s elements of %s need %s, but %s %s %s %s",
                    be_show_count(count).text, be_type_name(type),
                    be_show_bytes((double)count * (double)size).text, gpu->info.name,

@@ -19,7 +19,8 @@
 
 struct be_cusparse {
     FUNCTIONS(BE_SYMBOL_MEMBER)
-    cusparseHandle_t handle; // NULL if it did not start
+    __typeof__(cusparseSpMV) *preprocess; // older copies and their headers lack it
+    cusparseHandle_t handle;              // NULL if it did not start
     cusparseSpMatDescr_t matrix;
     cusparseDnVecDescr_t x, y;
     cudaDataType real;
@@ -38,9 +39,10 @@ static bool start(void *peer)
 }
 
 #define SYMBOL(function) BE_VENDOR_SYMBOL(be_cusparse, function)
+#define PREPROCESS {"cusparseSpMV_preprocess", offsetof(be_cusparse, preprocess), true},
 static const be_vendor_library library = {
     .files = {"libcusparse.so.12", "libcusparse.so.12"},
-    .symbols = (const be_vendor_symbol[]){FUNCTIONS(SYMBOL){0}},
+    .symbols = (const be_vendor_symbol[]){FUNCTIONS(SYMBOL) PREPROCESS{0}},
     .start = start,
 };
 
@@ -71,6 +73,17 @@ static cusparseStatus_t describe(be_device *gpu, be_cusparse *self, const be_spa
     return status;
 }
 
+// Takes cusparseSpMV, or its preprocessing, which must be given the same arguments.
+static cusparseStatus_t call(be_device *gpu, be_cusparse *self, __typeof__(cusparseSpMV) *function)
+{
+    be_native_stream(gpu); // makes the handle's context current
+    void *workspace = be_native_buffer(gpu, self->workspace);
+    if (be_device_error(gpu))
+        return CUSPARSE_STATUS_SUCCESS; // the device has the failure already
+    return function(self->handle, CUSPARSE_OPERATION_NON_TRANSPOSE, self->one, self->matrix,
+                    self->x, self->one, self->y, self->real, CUSPARSE_SPMV_ALG_DEFAULT, workspace);
+}
+
 static bool set_up(be_device *gpu, be_cusparse *self, const be_sparse_product *p, be_error *why)
 {
     if (!be_start_vendor_library(gpu, &library, self))
@@ -84,10 +97,13 @@ static bool set_up(be_device *gpu, be_cusparse *self, const be_sparse_product *p
         status = self->cusparseSpMV_bufferSize(self->handle, CUSPARSE_OPERATION_NON_TRANSPOSE,
                                                self->one, self->matrix, self->x, self->one, self->y,
                                                self->real, CUSPARSE_SPMV_ALG_DEFAULT, &bytes);
-    if (status != CUSPARSE_STATUS_SUCCESS)
-        return be_fail(why, BE_FAILED, "cuSPARSE refused the matrix with status %d", (int)status);
-    self->workspace = be_allocate(gpu, BE_U8, bytes);
-    return true;
+    if (status == CUSPARSE_STATUS_SUCCESS)
+        self->workspace = be_allocate(gpu, BE_U8, bytes ? bytes : 1);
+    // Otherwise every timed product would study the pattern again. The values may still change.
+    if (status == CUSPARSE_STATUS_SUCCESS && self->preprocess)
+        status = call(gpu, self, self->preprocess);
+    return status == CUSPARSE_STATUS_SUCCESS ||
+           be_fail(why, BE_FAILED, "cuSPARSE refused the matrix with status %d", (int)status);
 }
 
 be_cusparse *be_open_cusparse(be_device *gpu, const be_sparse_product *product, be_error *why)
@@ -105,12 +121,9 @@ be_cusparse *be_open_cusparse(be_device *gpu, const be_sparse_product *product, 
 
 void be_multiply_cusparse(be_device *gpu, be_cusparse *self)
 {
-    void *workspace = be_native_buffer(gpu, self->workspace);
     if (be_device_error(gpu))
         return;
-    cusparseStatus_t status = self->cusparseSpMV(
-        self->handle, CUSPARSE_OPERATION_NON_TRANSPOSE, self->one, self->matrix, self->x, self->one,
-        self->y, self->real, CUSPARSE_SPMV_ALG_DEFAULT, workspace);
+    cusparseStatus_t status = call(gpu, self, self->cusparseSpMV);
     if (status != CUSPARSE_STATUS_SUCCESS)
         be_set_error(&gpu->error, BE_FAILED, "cuSPARSE's product failed with status %d",
                      (int)status);

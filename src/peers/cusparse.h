@@ -17,8 +17,8 @@ typedef struct be_cusparse be_cusparse;
 
 // False, with BE_UNSUPPORTED, if the device is not CUDA's or the build has no cuSPARSE.
 bool be_may_have_cusparse(const be_device *gpu, be_error *why);
-// Does all the set-up for one product on the current stream. Its buffers must outlast it. NULL on
-// failure.
+// Does all the set-up for one product on the current stream. Its buffers must outlast it, and
+// `starts` and `columns` must be filled already, and never change. NULL on failure.
 be_cusparse *be_open_cusparse(be_device *gpu, const be_sparse_product *product, be_error *why);
 // Queued like a launch, with what the buffers then hold. A failure becomes the device's error.
 void be_multiply_cusparse(be_device *gpu, be_cusparse *self);

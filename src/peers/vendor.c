@@ -26,7 +26,7 @@ static bool try_file(void *context, const char *file)
         return false;
     for (const be_vendor_symbol *symbol = wanted->library->symbols; symbol->name; symbol++) {
         void *function = dlsym(loaded, symbol->name);
-        if (!function)
+        if (!function && !symbol->is_optional)
             return false;
         memcpy((char *)wanted->peer + symbol->offset, (const void *)&function, sizeof function);
     }

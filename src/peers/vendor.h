@@ -9,11 +9,13 @@
 
 typedef struct {
     const char *name;
-    size_t offset; // of the pointer that receives it, in the caller's struct
+    size_t offset;    // of the pointer that receives it, in the caller's struct
+    bool is_optional; // it is left NULL in a copy that lacks it
 } be_vendor_symbol;
 
 // For a struct whose members were declared with BE_SYMBOL_MEMBER.
-#define BE_VENDOR_SYMBOL(type, function) {BE_SYMBOL_NAME(function), offsetof(type, function)},
+#define BE_VENDOR_SYMBOL(type, function)                                                           \
+    {BE_SYMBOL_NAME(function), offsetof(type, function), false},
 
 typedef struct {
     const char *files[2];            // its name in CUDA 12, and in CUDA 13

@@ -32,7 +32,8 @@ long standin_setting(const char *name, long otherwise)
 static bool is_sticky(CUresult code)
 {
     return code == CUDA_ERROR_ILLEGAL_ADDRESS || code == CUDA_ERROR_LAUNCH_TIMEOUT ||
-           code == CUDA_ERROR_MISALIGNED_ADDRESS || code == CUDA_ERROR_LAUNCH_FAILED;
+           code == CUDA_ERROR_MISALIGNED_ADDRESS || code == CUDA_ERROR_LAUNCH_FAILED ||
+           code == CUDA_ERROR_ASSERT || code == CUDA_ERROR_HARDWARE_STACK_ERROR;
 }
 
 static CUresult injected(const char *function)

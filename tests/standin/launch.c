@@ -83,13 +83,15 @@ static size_t run_nothing(const work *job)
 }
 
 static work plan(CUfunction kernel, const size_t blocks[3], const size_t threads[3],
-                 const uint64_t values[3])
+                 const uint64_t *values)
 {
+    if (strcmp(kernel->name, "gather_values") == 0)
+        return standin_plan_gather_values(kernel, blocks[0] * threads[0], values);
     for (size_t i = 0; i < sizeof emulated / sizeof emulated[0]; i++) {
         if (strcmp(kernel->name, emulated[i].name) != 0 || kernel->parameter_count != 3)
             continue;
         work job = {.run = run_add, .add = {.y = values[0], .x = values[1], .count = values[2]}};
-        job.add.element_bytes = kernel->adds_doubles ? sizeof(double) : sizeof(float);
+        job.add.element_bytes = kernel->has_doubles ? sizeof(double) : sizeof(float);
         bool has_packs = emulated[i].in_packs && job.add.count >= 16 / job.add.element_bytes;
         job.add.alignment = has_packs ? 16 : job.add.element_bytes;
         if (!emulated[i].loops && blocks[0] * threads[0] < job.add.count)

@@ -96,8 +96,8 @@ CUresult cuModuleGetFunction(CUfunction *hfunc, CUmodule hmod, const char *name)
     kernel->module = hmod;
     snprintf(kernel->name, sizeof kernel->name, "%s", name);
     read_parameters(kernel, entry);
-    const char *addition = strstr(entry, "add.f64"), *next_entry = strstr(entry + 1, ".entry ");
-    kernel->adds_doubles = addition && (!next_entry || addition < next_entry);
+    const char *doubles = strstr(entry, ".f64"), *next_entry = strstr(entry + 1, ".entry ");
+    kernel->has_doubles = doubles && (!next_entry || doubles < next_entry);
     *hfunc = kernel;
     return CUDA_SUCCESS;
 }

@@ -12,7 +12,10 @@ struct CUfunc_st {
     char name[256];
     size_t parameter_count;
     size_t parameter_sizes[MAX_PARAMETERS];
-    bool adds_doubles;
+    bool has_doubles;
 };
+
+// gather.c
+work standin_plan_gather_values(CUfunction kernel, size_t threads, const uint64_t *arguments);
 
 #endif

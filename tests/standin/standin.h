@@ -3,8 +3,8 @@
 // that names the rule. Its times come from a simulated clock and measure nothing.
 //
 // Queued work runs only when something waits for it, and the youngest stream runs first, so a
-// missing wait gives a wrong answer every time. The add_* kernels are emulated; others do nothing.
-// Call it from one thread at a time. It reads these variables:
+// missing wait gives a wrong answer every time. The add_* kernels and gather_values are emulated;
+// others do nothing. Call it from one thread at a time. It reads these variables:
 //
 //   STANDIN_FAIL=FUNCTION:N:CODE   the Nth call of FUNCTION (cuMemAlloc, say) returns CODE
 //   STANDIN_GPUS=1  STANDIN_CAPABILITY=75  STANDIN_VERSION=13000  STANDIN_WATCHDOG=0
@@ -74,6 +74,10 @@ typedef struct work {
         size_t count, element_bytes, alignment;
         bool is_repeated;
     } add;
+    struct {
+        CUdeviceptr r, du, u, coefficients, indices, diagonal, constants;
+        size_t entries, n, threads, element_bytes, index_bytes;
+    } gather;
 } work;
 
 void standin_queue(const char *function, CUstream stream, work job);
