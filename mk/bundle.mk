@@ -18,4 +18,4 @@ endif
 bundle:
 	$(Q)$(MAKE) all test-programs BUILD=$(BUNDLE_BUILD) BIN=$(BUNDLE_BUILD) ARCH=$(BUNDLE_ARCH) \
 	    RELOCATABLE=1 SETUP=no MPI=no CUB=$(CUB)
-	$(Q)scripts/bundle $(BUNDLE_BUILD) $(BUNDLE)
+	$(Q)NVCC='$(NVCC)' scripts/bundle $(BUNDLE_BUILD) $(BUNDLE)
