@@ -32,6 +32,8 @@ be_shown be_show_lie(double wrong_seconds, double right_seconds);
 void be_print_heading(FILE *out, const be_context *context);
 // A table for each case. `stages` supplies the operations' summaries.
 void be_print_tables(FILE *out, const be_results *results, const be_stage *const *stages);
+// The rule in a table that says where the rows under it ran.
+void be_print_side(FILE *out, const be_context *context, bool on_device, int width);
 // A line for each size: the best stage on each side.
 void be_print_sweep(FILE *out, const be_results *results);
 // Whether row `index` is the first of its case.

@@ -6,6 +6,8 @@
 #include <math.h>
 #include <string.h>
 
+enum { TABLE_WIDTH = 96 };
+
 static const char *text_of(const be_row *row, const char *key)
 {
     const be_row_parameter *parameter = be_find_parameter(row, key);
@@ -30,12 +32,12 @@ static void open_table(FILE *out, const be_row *row, const be_stage *const *stag
         stages++;
     fputc('\n', out);
     be_set_style(out, BE_BOLD);
-    be_print_wrapped(out, "", "%s: %s, %s; %s", row->operation,
+    be_print_wrapped(out, "", "%s: %s; %s, %s", row->operation,
                      *stages ? (*stages)->operation->summary : "", be_type_name(row->dtype),
                      be_is_weak(row) ? "weak scaling" : "strong scaling");
     be_set_style(out, BE_PLAIN);
-    fprintf(out, "%-12s %5s %9s %9s %6s %9s %11s %9s %7s %10s\n", "stage", "ranks", "n", "time",
-            "err%", "compute", "communicate", "imbalance", "speedup", "efficiency");
+    fprintf(out, "%-12s %5s %9s %9s %6s %9s %11s %9s %7s %10s\n", "stage", "ranks", "size",
+            "median", "err%", "compute", "communicate", "imbalance", "speedup", "efficiency");
 }
 
 static void print_row(FILE *out, const be_row *row)
@@ -85,9 +87,10 @@ static void print_method(FILE *out)
 {
     be_print_note(out, "Strong scaling shares out the same problem. Weak scaling grows it to keep "
                        "each rank's work the same, and its speedup is in work done a second.");
-    be_print_note(out, "time is the slowest rank's. compute is the busiest rank's time outside "
-                       "exchanges, and communicate is the rest, with any waiting that it did. "
-                       "imbalance is the part of compute that the least busy rank spent waiting.");
+    be_print_note(out,
+                  "median is the slowest rank's time. compute is the busiest rank's time outside "
+                  "exchanges, and communicate is the rest, with any waiting that it did. "
+                  "imbalance is the part of compute that the least busy rank spent waiting.");
 }
 
 static void print_caveats(FILE *out, const be_results *results)
@@ -112,7 +115,8 @@ static void print_caveats(FILE *out, const be_results *results)
     if (is_superlinear)
         be_print_note(out, "Over 100%%: more ranks bring more cache, or the run was noisy.");
     if (is_noisy)
-        be_print_note(out, "Some err%% are over 5%%: something else may be using the machine.");
+        be_print_note(out, "Some err%% are over 5%%. Close other programs and run it again before "
+                           "trusting a small difference.");
     if (used_device)
         be_print_note(out, "Copies to and from the device count as compute, on one rank too.");
     if (!results->context.device.is_gpu)
@@ -126,8 +130,11 @@ void be_print_scaling(FILE *out, const be_results *results, const be_stage *cons
 {
     const be_row *rows = results->rows;
     for (size_t i = 0; i < results->row_count; i++) {
-        if (i == 0 || !same_table(&rows[i - 1], &rows[i]))
+        bool opens = i == 0 || !same_table(&rows[i - 1], &rows[i]);
+        if (opens)
             open_table(out, &rows[i], stages);
+        if (opens || rows[i].on_device != rows[i - 1].on_device)
+            be_print_side(out, &results->context, rows[i].on_device, TABLE_WIDTH);
         print_row(out, &rows[i]);
     }
     fputs("\nWhat to notice\n", out);

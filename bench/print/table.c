@@ -9,7 +9,7 @@
 #include <math.h>
 #include <string.h>
 
-enum { LABEL_WIDTH = 22 };
+enum { LABEL_WIDTH = 22, FIGURES_WIDTH = 48, SPEEDUP_WIDTH = 9, BEST_WIDTH = 7 };
 
 void be_print_heading(FILE *out, const be_context *context)
 {
@@ -65,6 +65,21 @@ static void print_flags(FILE *out, be_assessment assessed)
     be_set_style(out, BE_PLAIN);
 }
 
+// Fills the last columns of a line. "vs serial" is left out of a case that has no serial stage.
+static void print_speedups(FILE *out, bool has_serial, const char *over_serial,
+                           const char *over_best)
+{
+    if (has_serial)
+        fprintf(out, " %*s %*s", SPEEDUP_WIDTH, over_serial, BEST_WIDTH, over_best);
+    else
+        fprintf(out, " %*s", SPEEDUP_WIDTH, over_best);
+}
+
+static int speedups_width(bool has_serial)
+{
+    return 1 + SPEEDUP_WIDTH + (has_serial ? 1 + BEST_WIDTH : 0);
+}
+
 static void print_figures(FILE *out, const be_results *results, const be_row *row)
 {
     be_assessment assessed = be_assess(&results->context, row);
@@ -75,13 +90,14 @@ static void print_figures(FILE *out, const be_results *results, const be_row *ro
             be_show_time(be_median(row, BE_ROUND_TRIP)).text,
             within(6, assessed.bandwidth / 1e9, "").text,
             percent(assessed.share, assessed.share < 0.0095).text);
+    const be_row *serial = be_find_stage(results, row, "serial");
+    double over_serial = be_speedup(row, BE_CALL, serial);
+    double over_best = be_speedup(row, BE_CALL, be_best_host(results, row));
     if (row->wrong_way)
-        fprintf(out, "%18s", "WRONG WAY");
+        fprintf(out, "%*s", speedups_width(serial), "WRONG WAY");
     else
-        fprintf(
-            out, " %9s %7s",
-            within(9, be_speedup(row, BE_CALL, be_find_stage(results, row, "serial")), "x").text,
-            within(7, be_speedup(row, BE_CALL, be_best_host(results, row)), "x").text);
+        print_speedups(out, serial, within(SPEEDUP_WIDTH, over_serial, "x").text,
+                       within(BEST_WIDTH, over_best, "x").text);
     print_flags(out, assessed);
     fputc('\n', out);
 }
@@ -157,8 +173,10 @@ static void print_case_heading(FILE *out, const be_results *results, const be_ro
                      operation->summary, be_show_count(row->size).text, be_type_name(row->dtype),
                      arrays);
     be_set_style(out, BE_PLAIN);
-    fprintf(out, "%-*s%9s %5s %8s %8s %6s %7s %9s %7s\n", LABEL_WIDTH, "stage", "median", "err%",
-            "kernel", "+ copies", "GB/s", "ceiling", "vs serial", "vs best");
+    fprintf(out, "%-*s%9s %5s %8s %8s %6s %7s", LABEL_WIDTH, "stage", "median", "err%", "kernel",
+            "+ copies", "GB/s", "ceiling");
+    print_speedups(out, be_find_stage(results, row, "serial"), "vs serial", "vs best");
+    fputc('\n', out);
 }
 
 static const char *device_word(const be_context *context)
@@ -168,10 +186,10 @@ static const char *device_word(const be_context *context)
     return context->device.is_gpu ? "GPU" : "OpenCL on the CPU";
 }
 
-static void print_rule(FILE *out, const char *title)
+void be_print_side(FILE *out, const be_context *context, bool on_device, int width)
 {
-    int printed = fprintf(out, "-- %s ", title);
-    for (int column = printed; column < LABEL_WIDTH + 66; column++)
+    int printed = fprintf(out, "-- %s ", on_device ? device_word(context) : "CPU");
+    for (int column = printed; column < width; column++)
         fputc('-', out);
     fputc('\n', out);
 }
@@ -189,7 +207,9 @@ void be_print_tables(FILE *out, const be_results *results, const be_stage *const
         if (opens)
             print_case_heading(out, results, row, operation);
         if (opens || row->on_device != row[-1].on_device)
-            print_rule(out, row->on_device ? device_word(&results->context) : "CPU");
+            be_print_side(out, &results->context, row->on_device,
+                          LABEL_WIDTH + FIGURES_WIDTH +
+                              speedups_width(be_find_stage(results, row, "serial")));
         print_row(out, results, row);
     }
 }
