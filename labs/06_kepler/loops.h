@@ -4,9 +4,9 @@ static void TYPED(textbook)(const be_data *d, size_t first, size_t count)
 {
     real *const E = d->host[ECCENTRIC_ANOMALY], *const nu = d->host[TRUE_ANOMALY];
     const real *const M = d->host[MEAN_ANOMALY], *const e = d->host[ECCENTRICITY];
+    real tolerance = (real)kepler_tolerance(d);
     // A solve that does not converge leaves NaN, which the check counts, as it does for a kernel.
-    TYPED(be_kepler_textbook)
-    (E + first, nu + first, M + first, e + first, count, (real)kepler_tolerance(d), NULL);
+    TYPED(be_kepler_textbook)(E + first, nu + first, M + first, e + first, count, tolerance, NULL);
 }
 
 static void TYPED(tuned)(const be_data *d, size_t first, size_t count)

@@ -4,13 +4,17 @@
 typedef real TYPED(vector)
     __attribute__((vector_size(BE_VECTOR_BYTES), aligned(sizeof(real)), may_alias));
 #define vector TYPED(vector)
+#define micro_kernel TYPED(micro_kernel)
+#define patch TYPED(patch)
+#define pack TYPED(pack)
+#define slab TYPED(slab)
 #define LANES (BE_VECTOR_BYTES / sizeof(real))
 #define COLUMNS (VECTORS * LANES)
 
 // One ROWS x COLUMNS patch of C, from a panel of A and a panel of B. With AVX2, a step makes 8
 // loads for 12 multiply-adds of whole vectors, and the sums never leave the registers.
-__attribute__((noinline)) static void TYPED(micro_kernel)(real *c, size_t pitch, const real *a,
-                                                          const real *b, size_t depth, bool adds)
+__attribute__((noinline)) static void micro_kernel(real *c, size_t pitch, const real *a,
+                                                   const real *b, size_t depth, bool adds)
 {
     vector sums[ROWS][VECTORS];
 #pragma GCC unroll 16
@@ -41,15 +45,15 @@ __attribute__((noinline)) static void TYPED(micro_kernel)(real *c, size_t pitch,
 }
 
 // A patch that hangs over the edge of C is computed whole on the side.
-static void TYPED(patch)(real *c, size_t pitch, size_t rows, size_t columns, const real *a,
-                         const real *b, size_t depth, bool adds)
+static void patch(real *c, size_t pitch, size_t rows, size_t columns, const real *a, const real *b,
+                  size_t depth, bool adds)
 {
     if (rows >= ROWS && columns >= COLUMNS) {
-        TYPED(micro_kernel)(c, pitch, a, b, depth, adds);
+        micro_kernel(c, pitch, a, b, depth, adds);
         return;
     }
     real whole[ROWS * COLUMNS];
-    TYPED(micro_kernel)(whole, COLUMNS, a, b, depth, false);
+    micro_kernel(whole, COLUMNS, a, b, depth, false);
     for (size_t i = 0; i < smaller(rows, ROWS); i++)
         for (size_t j = 0; j < smaller(columns, COLUMNS); j++)
             c[i * pitch + j] = (adds ? c[i * pitch + j] : 0) + whole[i * COLUMNS + j];
@@ -57,10 +61,10 @@ static void TYPED(patch)(real *c, size_t pitch, size_t rows, size_t columns, con
 
 // Copies `width` rows of A or columns of B in the order that the micro-kernel reads them, with
 // zeros beyond the `left` that exist. Nothing after this knows whether a factor was transposed.
-__attribute__((always_inline)) static inline void TYPED(pack)(real *restrict panel, size_t width,
-                                                              const real *restrict from,
-                                                              be_strides strides, size_t left,
-                                                              size_t depth)
+__attribute__((always_inline)) static inline void pack(real *restrict panel, size_t width,
+                                                       const real *restrict from,
+                                                       be_strides strides, size_t left,
+                                                       size_t depth)
 {
     for (size_t k = 0; k < depth; k++, panel += width, from += strides.along)
         if (left >= width && strides.across == 1)
@@ -74,8 +78,8 @@ __attribute__((always_inline)) static inline void TYPED(pack)(real *restrict pan
 }
 
 // Every thread calls this, for the same m x n slab of C, and they share its loops.
-static void TYPED(slab)(const be_product *p, real *c, size_t m, size_t n, const real *a,
-                        const real *b, real *a_panels, real *b_panels)
+static void slab(const be_product *p, real *c, size_t m, size_t n, const real *a, const real *b,
+                 real *a_panels, real *b_panels)
 {
     const be_strides in_a = be_strides_of_a(p), in_b = be_strides_of_b(p);
     const size_t task_columns = TASK_ROW_BYTES / sizeof(real);
@@ -83,20 +87,19 @@ static void TYPED(slab)(const be_product *p, real *c, size_t m, size_t n, const 
         size_t depth = smaller(p->k - k, DEPTH);
 #pragma omp for schedule(static) nowait
         for (size_t i = 0; i < m; i += ROWS)
-            TYPED(pack)
-        (a_panels + i * depth, ROWS, a + i * in_a.across + k * in_a.along, in_a, m - i, depth);
+            pack(a_panels + i * depth, ROWS, a + i * in_a.across + k * in_a.along, in_a, m - i,
+                 depth);
 #pragma omp for schedule(static)
         for (size_t j = 0; j < n; j += COLUMNS)
-            TYPED(pack)
-        (b_panels + j * depth, COLUMNS, b + j * in_b.across + k * in_b.along, in_b, n - j, depth);
+            pack(b_panels + j * depth, COLUMNS, b + j * in_b.across + k * in_b.along, in_b, n - j,
+                 depth);
 #pragma omp for collapse(2) schedule(dynamic)
         for (size_t left = 0; left < n; left += task_columns)
             for (size_t top = 0; top < m; top += TASK_ROWS)
                 for (size_t i = top; i < smaller(top + TASK_ROWS, m); i += ROWS)
                     for (size_t j = left; j < smaller(left + task_columns, n); j += COLUMNS)
-                        TYPED(patch)
-        (c + i * p->n + j, p->n, m - i, n - j, a_panels + i * depth, b_panels + j * depth, depth,
-         k > 0);
+                        patch(c + i * p->n + j, p->n, m - i, n - j, a_panels + i * depth,
+                              b_panels + j * depth, depth, k > 0);
     }
 }
 
@@ -113,14 +116,17 @@ static bool TYPED(blocked)(const be_product *p, real *c, const real *a, const re
 #pragma omp parallel num_threads(threads)
     for (size_t i = 0; i < p->m; i += SLAB)
         for (size_t j = 0; j < p->n; j += SLAB)
-            TYPED(slab)
-    (p, c + i * p->n + j, smaller(p->m - i, SLAB), smaller(p->n - j, SLAB),
-     a + i * be_strides_of_a(p).across, b + j * be_strides_of_b(p).across, panels + b_count,
-     panels);
+            slab(p, c + i * p->n + j, smaller(p->m - i, SLAB), smaller(p->n - j, SLAB),
+                 a + i * be_strides_of_a(p).across, b + j * be_strides_of_b(p).across,
+                 panels + b_count, panels);
     free(memory);
     return true;
 }
 
 #undef vector
+#undef micro_kernel
+#undef patch
+#undef pack
+#undef slab
 #undef LANES
 #undef COLUMNS
