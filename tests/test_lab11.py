@@ -32,7 +32,7 @@ def test_every_stage_gives_the_same_numbers(measure, opencl, size, dtype, thread
         assert entries["random", stage]["max_error"] == 0
         assert entries["random", stage]["bytes"] == size * int(dtype[1:]) // 8
         assert entries["normal", stage]["max_error"] <= (1e-6 if dtype == "f32" else 2e-15)
-    assert f"made the same {size} words" in output
+    assert f"made the same {size:,} words" in output
 
 
 def test_one_seed_repeats_one_slice(measure):
@@ -42,7 +42,7 @@ def test_one_seed_repeats_one_slice(measure):
     assert (right["wrong_way"], wrong["wrong_way"]) == (False, True)
     assert right["parameters"]["distinct"] == n
     assert wrong["parameters"]["distinct"] == n // workers
-    assert f"With one_seed, {n // workers} of {n} numbers are distinct" in output
+    assert f"With one_seed, {n // workers:,} of {n:,} numbers are distinct" in output
     assert "WRONG WAY: a mistake made on purpose. " in output  # no row has a ^ to explain
 
     # Every worker's mean is that of the stream's first slice.

@@ -23,12 +23,10 @@ def test_an_integration_takes_the_smaller_layout(run, load, density, layout):
 
 
 def test_the_lab_shows_fourth_order_and_a_bound(run):
-    output = run("lab15", *ON_HOST, "--size=10").stdout
-    table = re.findall(r"^ +1/(\d+) +(\S+) +(\S+)$", output, re.MULTILINE)
-    assert [steps for steps, _, _ in table] == ["4", "8", "16", "32", "64"]
-    assert float(table[-1][2]) == pytest.approx(4, abs=0.1)
-    assert float(table[-2][1]) / float(table[-1][1]) == pytest.approx(16, rel=0.1)
-    largest = re.search(r"at most (\S+) up to t = 1000", " ".join(output.split()))
+    said = " ".join(run("lab15", *ON_HOST, "--size=10").stdout.split())
+    gain = re.search(r"step to 1/64 divides its error by (\S+), where", said)
+    assert float(gain[1]) == pytest.approx(16, rel=0.07)
+    largest = re.search(r"at most (\S+) up to t = 1000", said)
     assert 0.1 < float(largest[1]) <= 1
 
 

@@ -37,7 +37,8 @@ def test_every_stage_is_accurate_and_the_device_agrees(measure, load, opencl):
     difference = rows["kepler", "multi_block", "f64"]["parameters"]["cpu_difference"]
     assert difference < 1e-13
     assert re.search(r"tuned is .*? occupancy: ", text)
-    assert text.count("modulo 2 pi") == 2
+    assert f"By the textbook method, to within {difference:.1e} radians" in text or difference == 0
+    assert "By the tuned method, " in text
 
 
 def test_f32_has_a_tolerance_of_its_own(measure):
@@ -100,7 +101,7 @@ def test_one_warp_runs_as_long_as_its_slowest_solve(measure, size):
 def test_sincos_is_compared_on_both_sides(measure, opencl):
     text, rows = measure("--operation=sincos", "--device=opencl")
     assert len(rows) == 4
-    assert len(re.findall(r"sincos is [^:]*? two calls that", text)) == 2
+    assert len(re.findall(r"sincos is [^:]*? two calls\.", text)) == 2
 
 
 @pytest.mark.parametrize(

@@ -17,25 +17,26 @@ static void print_case_speedups(FILE *out, const be_results *results, const be_r
     if (!host)
         return;
     if (serial && serial != host)
-        be_print_note(out,
-                      "%sThe best CPU stage is %s, %s serial. \"vs best\" is measured against it.",
-                      prefix, be_row_label(results, host).text,
+        be_print_note(out, "%sThe best CPU stage is %s, %s serial.", prefix,
+                      be_row_label(results, host).text,
                       be_show_comparison(be_speedup(host, BE_CALL, serial)).text);
     if (!device)
         return;
+    char flattery[96] = "";
+    double over_serial = be_speedup(device, BE_CALL, serial);
+    if (over_serial > 1.05 && be_speedup(host, BE_CALL, serial) > 1.5)
+        be_format(flattery, sizeof flattery,
+                  " Against serial alone it could claim %s, which flatters it.",
+                  be_show_ratio(over_serial).text);
     be_print_note(
         out,
         "%sThe best device stage is %s. With its data resident it is %s %s, and with the copies "
-        "%s %s.",
+        "%s %s.%s",
         prefix, be_row_label(results, device).text,
         be_show_comparison(be_speedup(device, BE_CALL, host)).text,
         be_row_label(results, host).text,
         be_show_comparison(be_speedup(device, BE_ROUND_TRIP, host)).text,
-        be_row_label(results, host).text);
-    double flattering = be_speedup(device, BE_CALL, serial);
-    if (flattering > 1.05 && be_speedup(host, BE_CALL, serial) > 1.5)
-        be_print_note(out, "%sAgainst serial alone it could claim %s, which flatters it.", prefix,
-                      be_show_ratio(flattering).text);
+        be_row_label(results, host).text, flattery);
 }
 
 static bool is_aside(const be_row *row, const be_stage *const *stages)

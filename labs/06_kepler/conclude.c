@@ -59,6 +59,14 @@ static void warn_if_brief(FILE *out, const be_results *results)
     }
 }
 
+// Prints the sentences about one experiment as one point, if there are any, and frees them.
+static void print_point(FILE *out, const char *topic, be_text *sentences)
+{
+    if (sentences->length && !sentences->failed)
+        be_print_note(out, "%s%s", topic, sentences->data);
+    be_text_free(sentences);
+}
+
 static void compare_methods(FILE *out, const be_results *results, const char *where,
                             const char *tuned_stage, const char *textbook_stage)
 {
@@ -79,16 +87,14 @@ static void compare_sides(FILE *out, const be_results *results)
     const be_row *const rows[] = {textbook ? textbook : find(results, "kepler", "occupancy"),
                                   find(results, "kepler", "tuned")};
     const char *const methods[] = {"textbook", "tuned"};
+    be_text text = {0};
     for (size_t i = 0; i < BE_LENGTH(rows); i++)
         if (rows[i] && number(rows[i], "cpu_difference") == 0)
-            be_print_note(
-                out, "By the %s method, the CPU's and the device's angles are equal, modulo 2 pi.",
-                methods[i]);
+            be_text_print(&text, " By the %s method, exactly.", methods[i]);
         else if (rows[i])
-            be_print_note(out,
-                          "By the %s method, the CPU's and the device's angles differ by at most "
-                          "%s, modulo 2 pi.",
-                          methods[i], show_error(number(rows[i], "cpu_difference")).text);
+            be_text_print(&text, " By the %s method, to within %s radians.", methods[i],
+                          show_error(number(rows[i], "cpu_difference")).text);
+    print_point(out, "Do the CPU and the device agree?", &text);
 }
 
 static void print_accuracy(FILE *out, const be_results *results)
@@ -108,38 +114,36 @@ static void print_accuracy(FILE *out, const be_results *results)
     }
 }
 
-static void print_warps(FILE *out, const be_results *results, const char *order)
+static void count_idle_lanes(be_text *text, const be_results *results, const char *order)
 {
     const be_row *row = find(results, order, "cpu_textbook");
     if (!row)
         row = find(results, order, "device_textbook");
     if (row)
-        be_print_note(out,
-                      "With the pairs %s, a solve takes %.2f steps on average (%.0f at most), and "
-                      "the slowest in a warp of 32 takes %.2f: lanes would idle for %.1f%% of the "
-                      "loop. The steps were counted on the CPU.",
-                      order, number(row, "mean_steps"), number(row, "most_steps"),
-                      number(row, "warp_steps"), 100 * number(row, "idle_lanes"));
+        be_text_print(text,
+                      " With the pairs %s, the average solve takes %.2f steps and a warp's slowest "
+                      "%.2f, so lanes would idle for %.1f%% of the loop.",
+                      order, number(row, "mean_steps"), number(row, "warp_steps"),
+                      100 * number(row, "idle_lanes"));
 }
 
-static void compare_orders(FILE *out, const be_results *results, const char *where,
+static void compare_orders(be_text *text, const be_results *results, const char *where,
                            const char *stage)
 {
     const be_row *sorted = find(results, "sorted", stage);
     const be_row *shuffled = find(results, "shuffled", stage);
     if (sorted && shuffled && sorted->dtype == shuffled->dtype)
-        be_print_note(out, "%s, sorted is %s shuffled, leaving out the sort.", where,
+        be_text_print(text, " %s, sorted is %s shuffled.", where,
                       comparison(sorted, shuffled).text);
 }
 
-static void compare_calls(FILE *out, const be_results *results, const char *where,
+static void compare_calls(be_text *text, const be_results *results, const char *where,
                           const char *one_stage, const char *two_stage)
 {
     const be_row *one = find(results, "sincos", one_stage);
     const be_row *two = find(results, "sincos", two_stage);
     if (one && two)
-        be_print_note(out, "%s, sincos is %s two calls that the compiler cannot merge.", where,
-                      comparison(one, two).text);
+        be_text_print(text, " %s, sincos is %s two calls.", where, comparison(one, two).text);
 }
 
 void kepler_conclude(FILE *out, const be_results *results)
@@ -149,11 +153,16 @@ void kepler_conclude(FILE *out, const be_results *results)
     compare_methods(out, results, on_device, "tuned", "occupancy");
     compare_sides(out, results);
     print_accuracy(out, results);
-    print_warps(out, results, "shuffled");
-    print_warps(out, results, "sorted");
-    compare_orders(out, results, "On the CPU", "cpu_textbook");
-    compare_orders(out, results, on_device, "device_textbook");
-    compare_calls(out, results, "On the CPU", "cpu_sincos", "cpu_two_calls");
-    compare_calls(out, results, on_device, "device_sincos", "device_two_calls");
+
+    be_text text = {0};
+    count_idle_lanes(&text, results, "shuffled");
+    count_idle_lanes(&text, results, "sorted");
+    print_point(out, "Divergence, calculated from the CPU's step counts.", &text);
+    compare_orders(&text, results, "On the CPU", "cpu_textbook");
+    compare_orders(&text, results, on_device, "device_textbook");
+    print_point(out, "Does the order matter, leaving out the sort?", &text);
+    compare_calls(&text, results, "On the CPU", "cpu_sincos", "cpu_two_calls");
+    compare_calls(&text, results, on_device, "device_sincos", "device_two_calls");
+    print_point(out, "Does one call for a sine and a cosine pay?", &text);
     warn_if_brief(out, results);
 }

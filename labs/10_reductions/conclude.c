@@ -26,14 +26,26 @@ static void note_errors(FILE *out, const be_results *results, const be_row *like
     be_text_free(&list);
 }
 
-static void note_ratio(FILE *out, const be_results *results, const be_row *like, const char *stage,
-                       const char *baseline)
+// Adds "tuned is 12.7x faster than atomics" or the like to a list, if both stages were measured.
+static void compare(be_text *list, const be_results *results, const be_row *like, const char *stage,
+                    const char *baseline)
 {
     double speedup = be_speedup(be_find_stage(results, like, stage), BE_CALL,
                                 be_find_stage(results, like, baseline));
     if (!isnan(speedup))
-        be_print_note(out, "%s: %s is %s %s.", like->operation, stage,
+        be_text_print(list, "%s%s is %s %s", list->length ? ", and " : "", stage,
                       be_show_comparison(speedup).text, baseline);
+}
+
+static void note_ratios(FILE *out, const be_results *results, const be_row *like)
+{
+    be_text list = {0};
+    compare(&list, results, like, "tuned", "atomics");
+    compare(&list, results, like, "contiguous", "strided");
+    compare(&list, results, like, "coalesced", "uncoalesced");
+    if (list.length && !list.failed)
+        be_print_note(out, "%s: %s.", like->operation, list.data);
+    be_text_free(&list);
 }
 
 void conclude_sums(FILE *out, const be_results *results)
@@ -44,12 +56,10 @@ void conclude_sums(FILE *out, const be_results *results)
             continue;
         if (strcmp(row->operation, sum_operation.name) == 0) {
             note_errors(out, results, row);
-            note_ratio(out, results, row, "tuned", "atomics");
             if (strcmp(results->context.device.backend, "opencl") == 0 &&
                 be_find_stage(results, row, "shuffles"))
                 be_print_note(out, "OpenCL 1.2 has no warp shuffles, so shuffles ran the tree.");
         }
-        note_ratio(out, results, row, "contiguous", "strided");
-        note_ratio(out, results, row, "coalesced", "uncoalesced");
+        note_ratios(out, results, row);
     }
 }

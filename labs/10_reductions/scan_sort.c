@@ -27,9 +27,7 @@ static void compare(FILE *out, const be_results *results, const char *operation,
 void conclude_scan_sort(FILE *out, const be_results *results)
 {
     compare(out, results, "sum", "tuned", "cub");
-    compare(out, results, "scan", "openmp", "serial");
     compare(out, results, "scan", "multi_level", "cub");
     compare(out, results, "sort", "serial", "qsort");
-    compare(out, results, "sort", "openmp", "serial");
     compare(out, results, "sort", "radix", "cub");
 }

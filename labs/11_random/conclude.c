@@ -38,9 +38,10 @@ static void print_estimate(FILE *out, const be_results *results, const char *sta
     const be_row *row = find(results, "seeding", stage);
     if (row)
         be_print_note(out,
-                      "With %s, %.0f of %zu numbers are distinct. Their mean misses 1/2 by %.1e, "
+                      "With %s, %s of %s numbers are distinct. Their mean misses 1/2 by %.1e, "
                       "which is %.1f times the standard error of that many independent numbers.",
-                      stage, number(row, "distinct"), row->size, number(row, "mean_error"),
+                      stage, be_show_count((size_t)number(row, "distinct")).text,
+                      be_show_count(row->size).text, number(row, "mean_error"),
                       number(row, "mean_error") / number(row, "standard_error"));
 }
 
@@ -55,7 +56,8 @@ void random_conclude(FILE *out, const be_results *results)
     }
     const be_row *bits = find(results, "bits", "device_bits");
     if (bits && find(results, "bits", "cpu_bits"))
-        be_print_note(out, "The CPU and the device made the same %zu words.", bits->size);
+        be_print_note(out, "The CPU and the device made the same %s words.",
+                      be_show_count(bits->size).text);
     print_estimate(out, results, "own_counters");
     print_estimate(out, results, "one_seed");
 }

@@ -6,6 +6,7 @@
 #include "bench/print/print.h"
 #include "src/peers/cublas.h"
 #include "src/support/cpu.h"
+#include "src/support/text.h"
 
 #include <math.h>
 #include <string.h>
@@ -98,9 +99,24 @@ static void compare(FILE *out, const be_results *results, const be_row *row, con
                       be_show_ratio(speed).text, peer);
 }
 
+// The table gives GB/s, which says little about a product.
+static void print_rates(FILE *out, const be_results *results, const be_row *like)
+{
+    be_text rates = {0};
+    for (const be_row *row = results->rows; row < results->rows + results->row_count; row++)
+        if (row->outcome == BE_MEASURED && be_same_case(row, like))
+            be_text_print(&rates, "%s%s %s", rates.length ? ", " : "", row->stage,
+                          be_show_number(row->flops / be_median(row, BE_CALL) / 1e9).text);
+    if (rates.length && !rates.failed)
+        be_print_note(out, "%s, in GFLOP/s: %s.", like->operation, rates.data);
+    be_text_free(&rates);
+}
+
 static void conclude(FILE *out, const be_results *results)
 {
     for (const be_row *row = results->rows; row < results->rows + results->row_count; row++) {
+        if (be_opens_case(results, (size_t)(row - results->rows)))
+            print_rates(out, results, row);
         if (strcmp(row->stage, "blocked") == 0)
             compare(out, results, row, "blas");
         if (strcmp(row->stage, "register_tiles") == 0) {

@@ -52,7 +52,8 @@ void ssa_conclude(FILE *out, const be_results *results)
     compare(out, be_find_stage(results, like, "simd"), be_find_stage(results, like, "serial"),
             ", on one core");
     compare(out, generated, be_find_stage(results, like, "tables"), caveat);
-    compare(out, generated, be_find_stage(results, like, "simd_openmp"), caveat);
+    if (results->context.device.is_gpu)
+        compare(out, generated, be_find_stage(results, like, "simd_openmp"), "");
     be_print_note(out,
                   "A run makes %s jumps on average. A warp goes on until the longest of its 32 "
                   "runs ends, which leaves %.0f%% of its lanes idle (calculated from the jumps of "

@@ -75,10 +75,11 @@ static void conclude(FILE *out, const be_results *results)
     const be_row_parameter *mean = serial ? be_find_parameter(serial, "mean_steps") : NULL;
     const be_row_parameter *idle = serial ? be_find_parameter(serial, "calculated_idle") : NULL;
     if (mean && idle)
-        be_print_note(out,
-                      "A walk took %.1f steps on average; theory says %d. A warp waits for its "
-                      "longest walk, so by calculation its lanes would be idle for %.0f%% of it.",
-                      mean->number, WALK_BARRIER * WALK_BARRIER, 100 * idle->number);
+        be_print_note(
+            out,
+            "A walk took %.1f steps on average; theory says %d. A warp waits for its "
+            "longest walk, so by calculation its lanes would be idle for %.0f%% of the time.",
+            mean->number, WALK_BARRIER * WALK_BARRIER, 100 * idle->number);
 }
 
 static bool check_flags(be_options *options, be_error *error)

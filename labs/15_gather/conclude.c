@@ -54,7 +54,7 @@ static void ask_about_fusing(FILE *out, const be_results *results)
     be_text list = {0};
     compare(&list, results, &gather_fused, &gather_four_pass);
     compare(&list, results, &gather_device_fused, &gather_device_four_pass);
-    answer(out, "Does fusing pay? Beside four passes, a single one is", &list, "");
+    answer(out, "Does fusing pay? Compared with four passes, one pass is", &list, "");
 }
 
 static bool is_clearly_faster(const be_results *results, const be_stage *stage,
@@ -72,17 +72,18 @@ static void ask_about_the_gather(FILE *out, const be_results *results, const be_
     compare(&list, results, &gather_device_fused, &gather_local_device_fused);
     double state = (double)like->size * (double)be_type_size(like->dtype);
     double cache = (double)results->context.cache_bytes[0];
-    char reason[128];
-    be_format(reason, sizeof reason, " The gather reads from u, which is %s%s.",
+    bool is_suspect = is_clearly_faster(results, &gather_fused, &gather_local_fused) ||
+                      is_clearly_faster(results, &gather_device_fused, &gather_local_device_fused);
+    char reason[256];
+    be_format(reason, sizeof reason, " The gather reads from u, which is %s%s.%s",
               be_show_bytes(state).text,
               cache == 0       ? ""
               : state <= cache ? " and fits in the CPU's first cache"
-                               : " and overflows the CPU's first cache");
-    answer(out, "Does the gather hurt? Beside local indices, random ones are", &list, reason);
-    if (is_clearly_faster(results, &gather_fused, &gather_local_fused) ||
-        is_clearly_faster(results, &gather_device_fused, &gather_local_device_fused))
-        be_print_note(out, "The same code reads the same bytes for both, so random indices have no "
-                           "reason to win. Suspect the machine's speed, and run it again.");
+                               : " and overflows the CPU's first cache",
+              is_suspect ? " Random indices have no reason to win: suspect noise, and run it again."
+                         : "");
+    answer(out, "Does the gather hurt? Compared with local indices, random ones are", &list,
+           reason);
 }
 
 static void ask_about_copies(FILE *out, const be_results *results, const be_row *like)
@@ -118,8 +119,9 @@ static void ask_about_sparse(FILE *out, const be_results *results, const be_row 
     be_text list = {0};
     compare(&list, results, &gather_sparse, &gather_fused);
     compare(&list, results, &gather_device_sparse, &gather_device_fused);
-    char question[96];
-    be_format(question, sizeof question, "When does sparse pay? At a density of %g it is",
+    char question[128];
+    be_format(question, sizeof question,
+              "When does sparse pay? Compared with dense, at a density of %g it is",
               be_density(like));
     answer(out, question, &list, " --density-sweep looks for the crossing.");
 }
@@ -129,18 +131,17 @@ static void print_device_ratios(FILE *out, const be_results *results)
     const be_row *fused = row_of(results, &gather_device_fused);
     double ceiling = be_limits_for(&results->context, true).bandwidth;
     // A streamed stage is limited by the link instead.
-    if (fused && ceiling > 0 && !be_find_parameter(fused, "streamed_bytes")) {
+    if (results->context.device.is_gpu && fused && ceiling > 0 &&
+        !be_find_parameter(fused, "streamed_bytes")) {
         be_assessment seen = be_assess(&results->context, fused);
         be_print_note(out, "%s reads %s GB/s, which is %.0f%% of the measured bandwidth%s.",
                       fused->stage, be_show_number(seen.bandwidth / 1e9).text,
                       100 * seen.bandwidth / ceiling,
-                      !results->context.device.is_gpu ? ", but this device is the CPU"
-                      : seen.in_cache                 ? ", but from cache: raise --size"
-                                                      : "");
+                      seen.in_cache ? ", but from cache: raise --size" : "");
     }
     be_text list = {0};
     compare(&list, results, &gather_device_stored, &gather_cusparse);
-    answer(out, "Beside cuSPARSE's product, ours is", &list, "");
+    answer(out, "Compared with cuSPARSE's product, ours is", &list, "");
 }
 
 void gather_conclude(FILE *out, const be_results *results)

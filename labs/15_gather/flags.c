@@ -11,13 +11,13 @@ static bool sweeps_density;
 static int pattern = -1; // a gather_pattern, once --indices has chosen
 
 const be_flag gather_flags[] = {
-    {"--density", "SHARE", "the share of R's entries that are not zero (default 1)", be_read_share,
+    {"--density", "SHARE", "the share of R's entries that are not zero (default: 1)", be_read_share,
      &density},
     {"--density-sweep", NULL, "find the density below which sparse storage wins", be_read_switch,
      &sweeps_density},
     {"--indices", "random|local", "gather from anywhere in u, or from near the entry's column",
      be_read_choice, &pattern},
-    {"--steps", "N", "the RK4 steps in one integration (default 4)", be_read_size,
+    {"--steps", "N", "the RK4 steps in one integration (default: 4)", be_read_size,
      &integrate_steps},
     {"--device-memory", "SIZE", "use no more of the device than this, such as 64M or 2GiB",
      gather_read_bytes, &gather_device_memory},

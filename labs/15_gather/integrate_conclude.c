@@ -25,20 +25,19 @@ static void print_copies(FILE *out, const be_results *results, const be_row *lik
     const be_row *host = be_find_stage(results, like, integrate_host.name);
     const be_row *resident = be_find_stage(results, like, integrate_resident.name);
     const be_row *copied = be_find_stage(results, like, integrate_copied.name);
+    be_text text = {0};
     if (host && resident)
-        be_print_note(out, "A whole integration, with the state copied once each way: %s is %s %s.",
-                      resident->stage,
+        be_text_print(&text, " With the state copied once each way, %s is %s %s.", resident->stage,
                       be_show_comparison(be_speedup(resident, BE_ROUND_TRIP, host)).text,
                       host->stage);
-    if (!resident || !copied)
-        return;
-    double ratio = be_median(resident, BE_ROUND_TRIP) / be_median(copied, BE_ROUND_TRIP);
-    be_print_note(out,
-                  "Copying the state every step is %s keeping it on the device. A step sends %s "
-                  "over the link for that, and reads %s.",
-                  be_show_comparison(ratio).text,
-                  be_show_bytes(copied->bytes_in + copied->bytes_out).text,
-                  be_show_bytes(copied->bytes / parameter(copied, "steps")).text);
+    if (resident && copied) {
+        double ratio = be_median(resident, BE_ROUND_TRIP) / be_median(copied, BE_ROUND_TRIP);
+        be_text_print(&text, " Copying the state every step is %s keeping it on the device.",
+                      be_show_comparison(ratio).text);
+    }
+    if (text.length && !text.failed)
+        be_print_note(out, "And over a whole integration?%s", text.data);
+    be_text_free(&text);
 }
 
 static void print_streaming(FILE *out, const be_results *results, const be_row *row)
@@ -49,15 +48,15 @@ static void print_streaming(FILE *out, const be_results *results, const be_row *
     if (link > 0)
         be_format(share, sizeof share, ", which is %.0f%% of the link's %s GB/s", 100 * rate / link,
                   be_show_number(link / 1e9).text);
-    be_print_note(out, "%s streams the rows in %s blocks from %s memory, at %s GB/s%s.", row->stage,
-                  be_show_count((size_t)parameter(row, "streamed_blocks")).text,
+    be_print_note(out, "%s streams the rows in %s blocks from %s memory, at %s GB/s%s.%s",
+                  row->stage, be_show_count((size_t)parameter(row, "streamed_blocks")).text,
                   be_find_parameter(row, "host_memory")->text, be_show_number(rate / 1e9).text,
-                  share);
+                  share, results->context.device.is_gpu ? "" : " Here the link is only a memcpy.");
 }
 
 // --- The method, tried in f64 on a small system of the same kind
 
-enum { SMALL = 32, FEWEST_STEPS = 4, MOST_STEPS = 64, EXACT_STEPS = 1024, LONG_TIME = 1000 };
+enum { SMALL = 32, FINE_STEPS = 64, EXACT_STEPS = 1024, LONG_TIME = 1000 };
 
 typedef struct {
     double u[SMALL];
@@ -80,42 +79,27 @@ static double distance(const state *a, const state *b)
     return largest;
 }
 
-static void print_convergence(FILE *out, const gather_rows *rows, state start, be_error *error)
+// By what factor the error at t = 1 falls when the step is halved, to 1 / FINE_STEPS.
+static double gain_from_halving(const gather_rows *rows, state start, be_error *error)
 {
     state exact = advance(rows, start, 1, EXACT_STEPS, error);
-    be_print_note(out,
-                  "Halving the step of a fourth-order method divides its error by 16. At t = 1, "
-                  "for n = %d in f64, against a run of %d steps:",
-                  SMALL, EXACT_STEPS);
-    fprintf(out, "    %-6s %9s %6s\n", "step", "error", "order");
-    double before = NAN;
-    for (size_t steps = FEWEST_STEPS; steps <= MOST_STEPS; steps *= 2) {
-        state end = advance(rows, start, 1, steps, error);
-        if (error->status != BE_OK)
-            return;
-        double off = distance(&end, &exact);
-        fprintf(out, "    1/%-4zu %9.2e %6s\n", steps, off,
-                be_show_number(log2(before / off)).text);
-        before = off;
-    }
+    state coarse = advance(rows, start, 1, FINE_STEPS / 2, error);
+    state fine = advance(rows, start, 1, FINE_STEPS, error);
+    return distance(&coarse, &exact) / distance(&fine, &exact);
 }
 
-static void print_bound(FILE *out, const gather_rows *rows, state now, be_error *error)
+// The largest |u| at any whole time up to LONG_TIME.
+static double largest_state(const gather_rows *rows, state now, be_error *error)
 {
     const state zero = {{0}};
-    double first = distance(&now, &zero), largest = first;
+    double largest = distance(&now, &zero);
     size_t steps = (size_t)lround(1 / INTEGRATE_STEP);
     for (int time = 0; time < LONG_TIME && !isnan(largest); time++) {
         now = advance(rows, now, 1, steps, error);
         if (!(distance(&now, &zero) <= largest))
             largest = distance(&now, &zero);
     }
-    if (error->status == BE_OK)
-        be_print_note(out,
-                      "That system's largest |u| starts at %s. Looked at after each unit of time, "
-                      "it is at most %s up to t = %d, where it is %s.",
-                      be_show_number(first).text, be_show_number(largest).text, LONG_TIME,
-                      be_show_number(distance(&now, &zero)).text);
+    return largest;
 }
 
 static void print_method(FILE *out, uint64_t seed)
@@ -127,8 +111,15 @@ static void print_method(FILE *out, uint64_t seed)
     if (gather_make_rows(&rows, &system, 0, SMALL, GATHER_DENSE, BE_F64, 1, &error)) {
         state start;
         gather_initial_state(&system, BE_F64, start.u);
-        print_convergence(out, &rows, start, &error);
-        print_bound(out, &rows, start, &error);
+        double gain = gain_from_halving(&rows, start, &error);
+        double largest = largest_state(&rows, start, &error);
+        if (error.status == BE_OK)
+            be_print_note(out,
+                          "Is the method sound? For n = %d in f64, halving RK4's step to 1/%d "
+                          "divides its error by %s, where theory says 16. At whole times, |u| is "
+                          "at most %s up to t = %d.",
+                          SMALL, FINE_STEPS, be_show_number(gain).text,
+                          be_show_number(largest).text, LONG_TIME);
         gather_free_rows(&rows);
     }
     if (error.status != BE_OK)
@@ -138,21 +129,14 @@ static void print_method(FILE *out, uint64_t seed)
 void integrate_conclude(FILE *out, const be_results *results)
 {
     const be_row *integration = NULL;
-    bool any_streamed = false;
     for (size_t i = 0; i < results->row_count; i++)
         if (strcmp(results->rows[i].operation, integrate_operation.name) == 0)
             integration = &results->rows[i];
     if (integration)
         print_copies(out, results, integration);
-    for (size_t i = 0; i < results->row_count; i++) {
-        if (is_streamed(&results->rows[i])) {
+    for (size_t i = 0; i < results->row_count; i++)
+        if (is_streamed(&results->rows[i]))
             print_streaming(out, results, &results->rows[i]);
-            any_streamed = true;
-        }
-    }
-    if (any_streamed && !results->context.device.is_gpu)
-        be_print_note(out, "This device is the CPU, so its link is a memcpy, which takes a core "
-                           "from the kernels. A GPU copies with an engine of its own.");
     if (integration)
         print_method(out, results->context.seed);
 }
