@@ -1,0 +1,196 @@
+#include "tests/support/sabotage.h"
+
+#include "bench/measure.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+// A stage's functions take no context, and its `variant` is the victim's.
+static struct {
+    const be_stage *victim;
+    planted_bug bug;
+    int operand;
+    bool passed;
+} planted;
+
+const char *bug_name(planted_bug bug)
+{
+    static const char *const names[] = {
+        [NO_BUG] = "no bug",
+        [NO_WRITE] = "nothing is written",
+        [NAN_ANSWER] = "one answer is NaN",
+        [WRITES_PAST_END] = "a write one past the end",
+        [READS_ONE_AHEAD] = "x[i + 1] is read for x[i]",
+        [ANSWERS_SHIFTED] = "each answer is its neighbour's",
+        [LAST_ANSWER_DROPPED] = "the last answer is not written",
+        [ONE_TOO_HIGH] = "the last answer is 1 too high",
+        [LAST_INPUT_DROPPED] = "the last input is left out",
+    };
+    return names[bug];
+}
+
+void add_sabotage_kernels(be_device *gpu)
+{
+    be_add_kernels(gpu, "sabotage.cu",
+                   "__global__ void overrun_real(real *y, size_t n) { y[n] = 0; }\n"
+                   "__global__ void overrun_i32(int *y, size_t n) { y[n] = 0; }\n"
+                   "__global__ void overrun_u32(unsigned *y, size_t n) { y[n] = 0; }\n");
+}
+
+static bool is_in_input(planted_bug bug)
+{
+    return bug == READS_ONE_AHEAD || bug == LAST_INPUT_DROPPED;
+}
+
+bool bug_suits(const be_problem *problem, const be_stage *stage, planted_bug bug, int operand)
+{
+    const be_operand *described = &problem->plan.operands[operand];
+    if ((bug == ANSWERS_SHIFTED && described->count == 1) ||
+        (bug == WRITES_PAST_END && stage->device && problem->rig->exact_buffers))
+        return false;
+    return is_in_input(bug) == (described->role == BE_INPUT);
+}
+
+// The operand that the bug is in, on the side where the stage reads or writes it.
+typedef struct {
+    be_device *gpu; // NULL on the host
+    be_buffer *buffer;
+    char *host;
+    be_type type;
+    size_t count, size;
+} target;
+
+static target find_target(be_device *gpu, const be_data *d)
+{
+    const be_stage *victim = planted.victim;
+    be_operand operand = victim->operation->plan(d->n, d->dtype).operands[planted.operand];
+    bool on_host = operand.role == BE_INPUT ? victim->reads_host : victim->writes_host;
+    return (target){.gpu = on_host ? NULL : gpu,
+                    .buffer = d->device[planted.operand],
+                    .host = d->host[planted.operand],
+                    .type = operand.type,
+                    .count = operand.count,
+                    .size = be_type_size(operand.type)};
+}
+
+static char *get(const target *array)
+{
+    char *copy = malloc(array->count * array->size);
+    if (!copy)
+        abort();
+    if (array->gpu)
+        be_download(array->gpu, copy, array->buffer);
+    else
+        memcpy(copy, array->host, array->count * array->size);
+    return copy;
+}
+
+static void put_and_free(const target *array, char *values)
+{
+    if (array->gpu)
+        be_upload(array->gpu, array->buffer, values);
+    else
+        memcpy(array->host, values, array->count * array->size);
+    free(values);
+}
+
+static void add_one(void *element, be_type type)
+{
+    if (type == BE_F32)
+        *(float *)element += 1;
+    else if (type == BE_F64)
+        *(double *)element += 1;
+    else
+        *(unsigned char *)element += 1;
+}
+
+static void write_past_end(const target *array)
+{
+    const char *kernel = array->type == BE_I32   ? "overrun_i32"
+                         : array->type == BE_U32 ? "overrun_u32"
+                                                 : "overrun_real";
+    if (array->gpu)
+        be_launch(array->gpu, kernel, be_grid(1, 1), array->buffer, array->count);
+    else
+        memset(array->host + array->count * array->size, 0, array->size);
+}
+
+// `before` is the array as the stage found it.
+static void spoil(const target *array, const char *before)
+{
+    char *values = get(array);
+    size_t size = array->size, last = (array->count - 1) * size;
+    if (planted.bug == NO_WRITE)
+        memcpy(values, before, last + size);
+    else if (planted.bug == NAN_ANSWER)
+        memset(values + array->count / 2 * size, 0xFF, size);
+    else if (planted.bug == WRITES_PAST_END)
+        write_past_end(array);
+    else if (planted.bug == READS_ONE_AHEAD) // its last read is of the guard
+        memcpy(values, array->host + size, last + size);
+    else if (planted.bug == ANSWERS_SHIFTED)
+        memmove(values, values + size, last);
+    else if (planted.bug == LAST_ANSWER_DROPPED)
+        memcpy(values + last, before + last, size);
+    else if (planted.bug == ONE_TOO_HIGH)
+        add_one(values + last, array->type);
+    else if (planted.bug == LAST_INPUT_DROPPED) // a sum or a product then lacks that term
+        memset(values + last, 0, size);
+    put_and_free(array, values);
+}
+
+static void on_device(be_device *gpu, const be_data *d)
+{
+    target array = find_target(gpu, d);
+    char *before = get(&array);
+    if (is_in_input(planted.bug))
+        spoil(&array, before);
+    if (gpu) {
+        planted.victim->device(gpu, d);
+        be_wait(gpu);
+    } else {
+        planted.victim->host[d->dtype](d);
+    }
+    if (is_in_input(planted.bug)) {
+        put_and_free(&array, before);
+        return;
+    }
+    spoil(&array, before);
+    free(before);
+}
+
+static void on_host(const be_data *d)
+{
+    on_device(NULL, d);
+}
+
+// describe() is the last step before the clocks, so a stage that gets through it has passed.
+static bool stop_before_timing(const be_data *d, be_row *row, be_error *error)
+{
+    if (planted.victim->describe && !planted.victim->describe(d, row, error))
+        return false;
+    planted.passed = true;
+    return be_fail(error, BE_UNSUPPORTED, "it passed");
+}
+
+be_error judge_with_bug(be_problem *problem, const be_stage *stage, planted_bug bug, int operand)
+{
+    planted.victim = stage;
+    planted.bug = bug;
+    planted.operand = operand;
+    planted.passed = false;
+    be_stage wrapped = *stage;
+    wrapped.device = stage->device ? on_device : NULL;
+    wrapped.host[BE_F32] = stage->host[BE_F32] ? on_host : NULL;
+    wrapped.host[BE_F64] = stage->host[BE_F64] ? on_host : NULL;
+    wrapped.describe = stop_before_timing;
+
+    be_row row = be_describe_row(problem, &wrapped, 0);
+    be_measure_row(problem, &wrapped, 0, false, &row);
+    be_error verdict = {0};
+    if (!planted.passed)
+        be_set_error(&verdict, row.outcome == BE_WRONG ? BE_FAILED : BE_UNSUPPORTED, "%s",
+                     row.reason);
+    free(row.reason);
+    return verdict;
+}
