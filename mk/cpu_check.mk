@@ -9,4 +9,5 @@ OLDEST_aarch64 := -march=armv8-a
 $(call objects,tools/cpu_check/check.c): ALL_CFLAGS = -std=c11 -O2 -g $(WARNINGS) \
     $(filter-out -m% -fsanitize% -flto%,$(CFLAGS)) $(OLDEST_$(TARGET_CPU))
 
-$(LAB_PROGRAMS) $(BIN)/breakeven $(BUILD)/calibrate $(TEST_PROGRAMS) $(EXAMPLE_PROGRAMS): $(CPU_CHECK)
+$(LAB_PROGRAMS) $(BIN)/breakeven $(BUILD)/calibrate: $(CPU_CHECK)
+$(TEST_PROGRAMS) $(EXAMPLE_PROGRAMS): $(CPU_CHECK)
