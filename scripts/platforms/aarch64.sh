@@ -31,7 +31,7 @@ chmod +x root/usr/bin/cc
 
 section 'Build'
 in_root make -C /breakeven -j"$JOBS" SETUP=no WERROR=1 CXX=aarch64-linux-gnu-g++ \
-    ARCH=-mcpu=neoverse-n1 all test-programs
+    AR=aarch64-linux-gnu-ar ARCH=-mcpu=neoverse-n1 all test-programs
 
 emulate() {
     in_root env -C /breakeven BREAKEVEN_BUILD=/breakeven/build BREAKEVEN_BIN=/breakeven \
