@@ -1,5 +1,6 @@
 // The child process: sets its limits, opens the device, and runs the exercise's problem().
 #include "classroom/child_state.h"
+#include "src/support/cgroup.h"
 
 #include <dlfcn.h>
 #include <fcntl.h>
@@ -103,7 +104,9 @@ static void set_limits(const be_child_record *record)
     // CUDA and PoCL reserve far more addresses than they use, so the limit is on data alone, and
     // compute-sanitizer, which keeps large tables of its own, has none.
     if (record->detector != BE_COMPUTE_SANITIZER) {
-        lower_limit(RLIMIT_DATA, (rlim_t)BE_CHILD_GIB << 30);
+        // AddressSanitizer has already mapped terabytes, which it does not touch.
+        double mapped = fmax(0, 1024 * be_read_figure("/proc/self", "status", "VmData"));
+        lower_limit(RLIMIT_DATA, (rlim_t)mapped + ((rlim_t)BE_CHILD_GIB << 30));
         lower_limit(RLIMIT_FSIZE, MOST_PRINTED_BYTES);
     }
     signal(SIGXFSZ, SIG_DFL);

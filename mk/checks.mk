@@ -43,7 +43,7 @@ test: $(FAULTS_PROGRAM)
 test-programs: $(TEST_PROGRAMS)
 
 test: all test-programs
-	$(Q)$(TEST_ENVIRONMENT) scripts/run-tests $(TEST_PROGRAMS)
+	$(Q)$(TEST_ENVIRONMENT) $(TEST_WRAPPER) scripts/run-tests $(TEST_PROGRAMS)
 
 gpu-check: labs test-programs
 	$(Q)$(TEST_ENVIRONMENT) scripts/gpu-check

@@ -1,5 +1,6 @@
 """Fixtures for the tests that run the programs as a user would."""
 
+import fnmatch
 import json
 import os
 import shutil
@@ -10,6 +11,20 @@ from pathlib import Path
 import pytest
 
 ROOT = Path(__file__).resolve().parent.parent
+
+
+def pytest_collection_modifyitems(items):
+    """Under the sanitizers, marks as skipped the tests that sanitizers/left-out.txt lists."""
+    if not os.environ.get("BREAKEVEN_SANITIZED"):
+        return
+    reason = ""
+    for line in (ROOT / "tests/sanitizers/left-out.txt").read_text().splitlines():
+        if line.endswith(":"):
+            reason = f"not under the sanitizers: {line[:-1]}"
+        elif line.startswith(" "):
+            for item in items:
+                if fnmatch.fnmatchcase(f"{item.path.name}::{item.name}", line.strip()):
+                    item.add_marker(pytest.mark.skip(reason))
 
 
 @pytest.fixture(scope="session")

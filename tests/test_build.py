@@ -307,7 +307,8 @@ def cmocka_program(*tests):
     )
 
 
-def test_the_totals_count_failures_skips_and_crashes(project):
+@pytest.mark.parametrize("jobs", ["TEST_JOBS=1", "TEST_JOBS=2"])
+def test_the_totals_count_failures_skips_and_crashes(project, jobs):
     project.write("tests/test_mixed.c", cmocka_program("", "fail()", "skip()", ""))
     project.write("tests/test_crashes.c", cmocka_program("", "abort()"))
     project.write("tests/test_quits.c", cmocka_program("exit(0)"))
@@ -318,7 +319,7 @@ def test_the_totals_count_failures_skips_and_crashes(project):
         "def test_fails(): assert False\n"
         "def test_skips(): pytest.skip()\n",
     )
-    result = project.run("make", "-j2", "SETUP=no", "test", stderr=subprocess.DEVNULL)
+    result = project.run("make", "-j2", "SETUP=no", jobs, "test", stderr=subprocess.DEVNULL)
     assert result.returncode != 0
     assert result.stdout.splitlines()[-1] == "4 passed, 4 failed, 2 skipped"
 

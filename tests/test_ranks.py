@@ -145,6 +145,7 @@ def driver(mpirun, root, build, programs, tmp_path):
         for name in ("# CC", "CONFIG_OPENMP", "CONFIG_LDLIBS")
     )
     program = tmp_path / "bin/driver"
+    compiler += re.findall(r"-(?:fsanitize=|static-lib)\S+", config)
     command = [*compiler, *openmp, "-O2", f"-I{root}", f"-I{root}/include", "-o", program]
     command += [root / "tests/data/ranks_driver.c", build / "libbreakeven.a", *libraries]
     subprocess.run([*command, "-lpthread", "-ldl", "-lm"], check=True)
