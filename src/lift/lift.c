@@ -44,24 +44,10 @@ static bool read_source(be_lift_file *file, const char *text, const be_lift_opti
            be_code_read(&file->code, file->path, file->text, BE_DIALECT_OPENCL, error);
 }
 
-static bool check_brackets(be_code *code, be_error *error)
-{
-    for (int at = code->live.count - 1; at >= 0; at--) {
-        const be_token *token = be_at(code, at);
-        bool opens = be_token_is(token, "( [ {");
-        char partner = be_at(code, token->partner)->text[0];
-        if (opens ? partner != ")]}"[strcspn("([{", (char[]){token->text[0], 0})]
-                  : token->partner == at && be_token_is(token, ") ] }"))
-            return be_fail(error, BE_BAD_INPUT, "%s:%d: this `%c` has no match", token->path,
-                           token->line, token->text[0]);
-    }
-    return true;
-}
-
 static bool understand(be_lift *lift, int outputs, be_error *error)
 {
     be_lift_file *file = &lift->file;
-    if (!check_brackets(&file->code, error) || !be_lift_outline(file, error))
+    if (!be_lift_outline(file, error))
         return false;
     if (file->sample)
         return be_lift_check(file, outputs, error);

@@ -3,6 +3,7 @@
 #include "src/lift/file.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 enum { MOST_NAMES = 8192 };
 
@@ -113,8 +114,24 @@ bool be_lift_declares(be_lift_file *file, const be_token *name)
     return false;
 }
 
+static bool check_brackets(be_code *code, be_error *error)
+{
+    for (int at = code->live.count - 1; at >= 0; at--) {
+        const be_token *token = be_at(code, at);
+        bool opens = be_token_is(token, "( [ {");
+        char partner = be_at(code, token->partner)->text[0];
+        if (opens ? partner != ")]}"[strcspn("([{", (char[]){token->text[0], 0})]
+                  : token->partner == at && be_token_is(token, ") ] }"))
+            return be_fail(error, BE_BAD_INPUT, "%s:%d: this `%c` has no match", token->path,
+                           token->line, token->text[0]);
+    }
+    return true;
+}
+
 bool be_lift_outline(be_lift_file *file, be_error *error)
 {
+    if (!check_brackets(&file->code, error))
+        return false;
     be_code *code = &file->code;
     size_t count = 1;
     for (int first = 0; first < code->live.count; first = item_at(code, first).end)
