@@ -65,6 +65,13 @@ static double value_of(const count *which, const be_counts *counts)
     return (double)total;
 }
 
+// The checker inlines atomicAdd, so the instructions of its loop cannot be told from the kernel's.
+static bool counts_retries(const count *which, const be_counts *counts)
+{
+    return counts->global_atomics + counts->shared_atomics > 0 &&
+           (strcmp(which->name, "steps") == 0 || strcmp(which->name, "idle_share") == 0);
+}
+
 bool be_check_limits(const be_exercise *exercise, const be_counts *counts, be_text *report)
 {
     bool all_kept = true;
@@ -76,6 +83,9 @@ bool be_check_limits(const be_exercise *exercise, const be_counts *counts, be_te
         be_text_print(report, "%s%-6s %s: %.*f (the limit is %.10g)\n", i ? "" : "\n",
                       kept ? "within" : "OVER", which->meaning, value == floor(value) ? 0 : 3,
                       value, limit->most);
+        if (!kept && counts_retries(which, counts))
+            be_text_print(report, "       Here an atomicAdd on floats is a loop, and its retries "
+                                  "count towards this.\n");
         all_kept = all_kept && kept;
     }
     return all_kept;

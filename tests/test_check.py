@@ -398,6 +398,14 @@ def test_an_instructor_adds_a_folder(check, own_exercise):
     assert "OVER" in check(("scale", scattered), expect=1)
 
 
+def test_a_limit_on_steps_owns_up_to_the_retries_of_an_atomic(check, own_exercise):
+    own_exercise(kind="make_it_fast", limits={"steps": 1})
+    assert "retries" not in check(("scale", SCALE), expect=1)
+    atomic = "{ out[i] = 0; atomicAdd(&out[i], factor * in[i]); }"
+    said = check(("scale", SCALE.replace("out[i] = factor * in[i];", atomic)), expect=1)
+    assert "OVER   instructions" in said and "its retries count" in said
+
+
 @pytest.mark.parametrize("problem", ["void problem(void) {}", "nonsense", "int unused;"])
 def test_a_broken_problem_is_not_the_students(check, own_exercise, problem):
     own_exercise(problem)
