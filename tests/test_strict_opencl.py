@@ -22,6 +22,7 @@ cl_int clGetDeviceInfo(cl_device_id id, cl_device_info what, size_t size, void *
 {
     cl_int code = NEXT(clGetDeviceInfo)(id, what, size, to, needed);
     if (what == CL_DEVICE_TYPE) *(cl_device_type *)to = CL_DEVICE_TYPE_GPU;
+    if (what == CL_DEVICE_MAX_COMPUTE_UNITS) *(cl_uint *)to = 2;
     if (what == CL_DEVICE_VENDOR_ID) *(cl_uint *)to = 0x1002;
     if (what == CL_DEVICE_GLOBAL_MEM_CACHE_SIZE) *(cl_ulong *)to = 16384;
     if (what == CL_DEVICE_MAX_WORK_GROUP_SIZE) *(size_t *)to = 256;
@@ -58,8 +59,10 @@ int main(void)
     be_array *x = be_array_uniform(place, BE_F32, be_1d(100003), 1);
     be_array *y = be_array_map(place, "x < 1 ? 2 : 0", BE_WITH({"x", .array = x}));
     double sum = be_array_get(place, be_array_reduce(place, BE_SUM, BE_ALL_AXES, y), 0);
+    be_array *tenths = be_array_fill(place, BE_F32, be_1d(10000000), 0.1F);
+    double long_sum = be_array_get(place, be_array_reduce(place, BE_SUM, BE_ALL_AXES, tenths), 0);
     if (be_place_error(place)) return puts(be_place_error(place)->message), 1;
-    printf("sum %.0f, cache %zu\n", sum, device.cache_bytes);
+    printf("%.0f %.2f %zu\n", sum, long_sum, device.cache_bytes);
     be_place_close(place);
 }
 """
@@ -106,8 +109,11 @@ def strict(opencl, preload):
     return {"LD_PRELOAD": preload(STRICT_DRIVER)["LD_PRELOAD"] + " libOpenCL.so.1"}
 
 
-def test_arrays_keep_to_each_kernels_own_limit_and_the_cache_is_unknown(run, program, strict):
-    assert run(program(ARRAYS), env=strict).stdout == "sum 200006, cache 0\n"
+def test_arrays_on_a_small_strict_gpu(run, program, strict):
+    total, long_total, cache_bytes = map(float, run(program(ARRAYS), env=strict).stdout.split())
+    assert total == 2 * 100003
+    assert long_total == pytest.approx(1e6, rel=1e-6)  # few threads must not mean long sums
+    assert cache_bytes == 0
 
 
 @pytest.mark.parametrize(

@@ -231,3 +231,14 @@ def test_an_old_driver_gets_the_old_toolkit(install, call):
     install("home", "libnvrtc.so.12", MOCK_NVRTC_12)
     install("home", "libcublas.so.12", MOCK_CUBLAS)
     assert call("cublas", STANDIN_VERSION="12040") == "started"
+
+
+def test_the_notices_that_go_with_cub_come_from_the_toolkit(tmp_path):
+    nvcc = Path(shutil.which("nvcc") or "/usr/local/cuda/bin/nvcc")
+    if not list(nvcc.resolve().parents[1].glob("include/**/cub/cub.cuh")):
+        pytest.skip("needs nvcc and CUB")
+    subprocess.run([ROOT / "scripts/cub-licences", nvcc, tmp_path], cwd=ROOT, check=True)
+    notices = (tmp_path / "breakeven-cub.so.txt").read_text("utf-8")
+    assert "Duane Merrill" in notices
+    assert "Apache" in notices
+    assert "#include" not in notices

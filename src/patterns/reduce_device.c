@@ -8,6 +8,7 @@ enum {
     SECTOR_TERMS = 8,
     FEWEST_STEPS = 8, // with fewer terms to a thread, the tree costs more than the loads
     USUAL_STEPS = 64,
+    MOST_TILES = 32,    // for one block: each adds a rounding error to its threads' running totals
     MOST_PIECES = 2048, // enough to fill any GPU, and few enough for one block to finish
 };
 
@@ -50,9 +51,9 @@ static group choose_group(be_axis axis, size_t block)
     return (group){power_of_two(axis.inner, block / depth), depth};
 }
 
-// A GPU gets as many blocks as it can hold at once. A CPU runs a block's threads one after another,
-// and would fetch each cache line several times if they strode far, so it gets a block for each
-// tile.
+// A GPU gets as many blocks as it can hold at once, or several such waves for a long array. A CPU
+// runs a block's threads one after another, and would fetch each cache line several times if they
+// strode far, so it gets a block for each tile.
 static size_t whole_blocks(be_device *gpu, const char *kernel, be_type type, size_t n, size_t block)
 {
     size_t tiles = be_divide_up(n, block * TILE_BYTES / be_type_size(type));
@@ -60,7 +61,8 @@ static size_t whole_blocks(be_device *gpu, const char *kernel, be_type type, siz
         return tiles;
     be_kernel_info info = be_describe_kernel(gpu, kernel, type == BE_F64 ? BE_F64 : BE_F32);
     size_t resident = info.full_grid * info.best_block / block;
-    return smaller(tiles, resident ? resident : MOST_PIECES);
+    size_t wave = resident ? resident : MOST_PIECES;
+    return smaller(tiles, wave * be_divide_up(tiles, wave * MOST_TILES));
 }
 
 be_reduce_plan be_plan_reduce(be_device *gpu, be_reduce_kernels kernels, be_type type, be_axis axis)
