@@ -120,7 +120,8 @@ be_ceilings be_find_ceilings(const be_rig *rig, FILE *err)
     ceilings = measure_briefly(rig);
     if (be_must_stop(rig)) // the fastest probe may be among those that were cut
         return be_unknown_ceilings();
-    if (!rig->gpu || !isnan(ceilings.device.bandwidth))
+    // A probe that failed this time may work the next.
+    if (!isnan(ceilings.host.bandwidth) && (!rig->gpu || !isnan(ceilings.device.bandwidth)))
         be_save_ceilings(rig, &ceilings);
     return ceilings;
 }

@@ -3,6 +3,7 @@
 #include "src/support/c_locale.h"
 #include "src/support/file.h"
 
+#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -61,10 +62,16 @@ cJSON *be_parse_json(const char *path, const char *text, be_error *error)
         return NULL;
     const char *end = text;
     locale_t before = be_enter_c_locale();
+    errno = 0;
     cJSON *root = cJSON_ParseWithOpts(text, &end, true);
+    bool is_short_of_memory = errno == ENOMEM; // which cJSON reports as it does a syntax error
     be_leave_c_locale(before);
     if (root)
         return root;
+    if (is_short_of_memory) {
+        be_set_error(error, BE_FAILED, "out of memory while reading %s", path);
+        return NULL;
+    }
     size_t line = 1;
     for (const char *next = text; next < end; next++)
         line += *next == '\n';

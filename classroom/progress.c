@@ -5,6 +5,7 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 
 enum { MOST_HINTS = 1000 };
 
@@ -25,10 +26,19 @@ static bool record_path(const char *exercise, char path[BE_MAX_PATH], be_error *
     return be_fail(error, BE_UNSUPPORTED, "neither BREAKEVEN_STATE nor HOME is set");
 }
 
+// Opening a pipe of that name would wait for ever.
+static bool is_blocked(const char *path)
+{
+    struct stat status;
+    return stat(path, &status) == 0 && !S_ISREG(status.st_mode);
+}
+
 be_progress be_read_progress(const char *exercise)
 {
     char path[BE_MAX_PATH];
-    char *text = record_path(exercise, path, NULL) ? be_read_file(path, 64, NULL, NULL) : NULL;
+    char *text = record_path(exercise, path, NULL) && !is_blocked(path)
+                     ? be_read_file(path, 64, NULL, NULL)
+                     : NULL;
     if (!text)
         return (be_progress){0};
     char *rest = NULL;
@@ -45,5 +55,9 @@ bool be_save_progress(const char *exercise, be_progress progress, be_error *erro
     char path[BE_MAX_PATH];
     char text[64];
     be_format(text, sizeof text, "%d %d\n", (int)progress.standing, progress.hints_seen);
-    return record_path(exercise, path, error) && be_write_file(path, text, strlen(text), error);
+    if (!record_path(exercise, path, error))
+        return false;
+    if (is_blocked(path))
+        return be_fail(error, BE_FAILED, "%s is not a file", path);
+    return be_write_file(path, text, strlen(text), error);
 }

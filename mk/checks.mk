@@ -38,9 +38,7 @@ $(FAULTS_PROGRAM): $(call objects,tests/faults/arrays.c) $(LIBRARY)
 	$(call step,LINK)
 	$(Q)$(LINK)
 
-test: $(FAULTS_PROGRAM)
-
-test-programs: $(TEST_PROGRAMS)
+test-programs: $(TEST_PROGRAMS) $(FAULTS_PROGRAM)
 
 test: all test-programs
 	$(Q)$(TEST_ENVIRONMENT) $(TEST_WRAPPER) scripts/run-tests $(TEST_PROGRAMS)

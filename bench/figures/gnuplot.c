@@ -146,6 +146,18 @@ bool be_check_gnuplot(be_error *error)
     return find_gnuplot(program, error);
 }
 
+// gnuplot ends with status 0 even when it could not write everything.
+static bool is_whole(const be_process *gnuplot)
+{
+    const char *const endings[] = {"</svg>", "IEND", "%%EOF"};
+    size_t tail = gnuplot->output_length < 16 ? gnuplot->output_length : 16;
+    const char *start = gnuplot->output + gnuplot->output_length - tail;
+    for (size_t i = 0; i < BE_LENGTH(endings); i++)
+        if (memmem(start, tail, endings[i], strlen(endings[i])))
+            return true;
+    return false;
+}
+
 // `what` names the figure in an error. Free `gnuplot` either way.
 static bool draw(const be_figure *figure, const char *format, const char *what, be_process *gnuplot,
                  be_error *error)
@@ -162,6 +174,8 @@ static bool draw(const be_figure *figure, const char *format, const char *what, 
     free(script);
     if (drawn && (gnuplot->status != 0 || gnuplot->output_length == 0))
         return gnuplot_failed(gnuplot, what, error);
+    if (drawn && !is_whole(gnuplot))
+        return be_fail(error, BE_FAILED, "cannot draw %s: gnuplot's output was cut short", what);
     return drawn;
 }
 

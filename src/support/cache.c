@@ -5,6 +5,7 @@
 #include "src/support/private.h"
 #include "src/support/text.h"
 
+#include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
 #include <pthread.h>
@@ -49,17 +50,18 @@ static bool name_folder(char folder[BE_MAX_PATH], be_error *why)
     return be_fail(why, BE_UNSUPPORTED, "neither BREAKEVEN_CACHE nor HOME is set");
 }
 
+// The folders above may be anyone's, as on a cluster's project disk: each entry is judged itself.
 bool be_cache_folder(char folder[BE_MAX_PATH], be_error *why)
 {
-    char named[BE_MAX_PATH];
-    if (!name_folder(named, why) || !be_make_private_folders(named, why) ||
-        !be_is_safe_folder(named, folder, why))
+    if (!name_folder(folder, why) || !be_make_private_folders(folder, why))
         return false;
-    struct stat status;
-    if (stat(folder, &status) != 0 || status.st_uid != geteuid())
-        return be_fail(why, BE_UNSUPPORTED, "%s belongs to another user", named);
+    struct stat link, status;
+    if (lstat(folder, &link) != 0 || stat(folder, &status) != 0)
+        return be_fail(why, BE_FAILED, "cannot use %s: %s", folder, strerror(errno));
+    if (status.st_uid != geteuid() || (link.st_uid != geteuid() && link.st_uid != 0))
+        return be_fail(why, BE_UNSUPPORTED, "%s belongs to another user", folder);
     return be_is_private(&status) ||
-           be_fail(why, BE_UNSUPPORTED, "other users can write to %s", named);
+           be_fail(why, BE_UNSUPPORTED, "other users can write to %s", folder);
 }
 
 static void note_trouble(const be_error *why)

@@ -182,15 +182,16 @@ static bool has_room(const char *folder)
            (double)disk.f_bavail * (double)disk.f_frsize >= ROOM_BYTES;
 }
 
-bool be_make_private_folder(char folder[BE_MAX_PATH], be_error *error)
+static bool try_parent(const char *path, char folder[BE_MAX_PATH])
 {
     char parent[BE_MAX_PATH];
-    if (be_cache_folder(parent, NULL) && has_room(parent) &&
-        be_make_folder_in(parent, "run-", folder, NULL))
-        return true;
-    const char *temporary = getenv("TMPDIR");
-    if (temporary && be_is_safe_folder(temporary, parent, NULL) && has_room(parent) &&
-        be_make_folder_in(parent, "breakeven-", folder, NULL))
-        return true;
-    return be_make_folder_in("/tmp", "breakeven-", folder, error);
+    return path && be_is_safe_folder(path, parent) && has_room(parent) &&
+           be_make_folder_in(parent, folder, NULL);
+}
+
+bool be_make_private_folder(char folder[BE_MAX_PATH], be_error *error)
+{
+    char cache[BE_MAX_PATH];
+    return (be_cache_folder(cache, NULL) && try_parent(cache, folder)) ||
+           try_parent(getenv("TMPDIR"), folder) || be_make_folder_in("/tmp", folder, error);
 }

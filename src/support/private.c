@@ -41,40 +41,28 @@ static bool lets_others_replace(const struct stat *folder)
             ((folder->st_mode & S_IWGRP) && !is_own_group(folder->st_gid)));
 }
 
-// Checks each part of a path as it is written, so a link is judged by its owner.
-static bool check_parts(const char *path, be_error *why)
+bool be_is_safe_folder(const char *path, char real[BE_MAX_PATH])
 {
+    if (!realpath(path, real))
+        return false;
     char part[BE_MAX_PATH];
-    size_t length = strlen(path);
-    for (size_t end = 1; end <= length; end++) {
-        if (end < length && path[end] != '/')
-            continue;
-        be_format(part, sizeof part, "%.*s", (int)end, path);
+    be_format(part, sizeof part, "%s", real);
+    for (char *end = strchr(part, '\0'); end; end = strrchr(part, '/')) {
+        *end = '\0';
         struct stat status;
-        if (lstat(part, &status) != 0)
-            return be_fail(why, BE_FAILED, "cannot use %s: %s", part, strerror(errno));
-        if (!is_trusted(status.st_uid))
-            return be_fail(why, BE_UNSUPPORTED, "%s belongs to another user", part);
-        if (S_ISDIR(status.st_mode) && lets_others_replace(&status))
-            return be_fail(why, BE_UNSUPPORTED, "other users can write to %s", part);
+        if (lstat(part[0] ? part : "/", &status) != 0 || !is_trusted(status.st_uid) ||
+            lets_others_replace(&status))
+            return false;
     }
     return true;
 }
 
-bool be_is_safe_folder(const char *path, char real[BE_MAX_PATH], be_error *why)
-{
-    if (!realpath(path, real))
-        return be_fail(why, BE_FAILED, "cannot use %s: %s", path, strerror(errno));
-    return check_parts(path, why) && check_parts(real, why);
-}
-
-bool be_make_folder_in(const char *parent, const char *prefix, char folder[BE_MAX_PATH],
-                       be_error *error)
+bool be_make_folder_in(const char *parent, char folder[BE_MAX_PATH], be_error *error)
 {
     struct stat status;
     if (stat(parent, &status) == 0 && lets_others_replace(&status))
         return be_fail(error, BE_FAILED, "other users can write to %s", parent);
-    be_format(folder, BE_MAX_PATH, "%s/%sXXXXXX", parent, prefix);
+    be_format(folder, BE_MAX_PATH, "%s/breakeven-XXXXXX", parent);
     if (!mkdtemp(folder))
         return be_fail(error, BE_FAILED, "cannot make a folder in %s: %s", parent, strerror(errno));
     chmod(folder, 0700); // a umask may have taken away even our own rights

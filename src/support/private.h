@@ -12,10 +12,9 @@ bool be_is_private(const struct stat *status);
 
 // Whether what we put in a folder stays ours: nobody else can replace it, or a folder above it.
 // `real` receives the path without links, which is the only one to use afterwards.
-bool be_is_safe_folder(const char *path, char real[BE_MAX_PATH], be_error *why);
+bool be_is_safe_folder(const char *path, char real[BE_MAX_PATH]);
 
-// A new folder, of mode 0700, named `prefix` and six letters. The caller removes it.
-bool be_make_folder_in(const char *parent, const char *prefix, char folder[BE_MAX_PATH],
-                       be_error *error);
+// A new folder, of mode 0700. The caller removes it.
+bool be_make_folder_in(const char *parent, char folder[BE_MAX_PATH], be_error *error);
 
 #endif
