@@ -16,7 +16,7 @@ $(PKG_CONFIG_FILE): scripts/pkg-config-file Makefile $(FLAG_FILES)
 all: $(PKG_CONFIG_FILE)
 
 install: $(if $(INSTALLS_AS_BUILT),,$(BIN)/breakeven $(LIBRARY) $(PKG_CONFIG_FILE))
-	$(if $(INSTALLS_AS_BUILT),@echo 'The build is not yours, so it is installed as it stands.')
+	$(if $(INSTALLS_AS_BUILT),@echo "Installing another user's build as it stands.")
 	$(Q)scripts/install install $(call quote,$(DESTDIR)) $(call quote,$(PREFIX)) \
 	    $(BIN) $(LIBRARY) $(PKG_CONFIG_FILE)
 
