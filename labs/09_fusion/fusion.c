@@ -66,7 +66,7 @@ bool fusion_describe(const be_data *d, be_row *row, be_error *error)
     size_t exact = 0;
     for (size_t i = 0; i < d->n; i++) {
         double distance = fabs(be_get(d, BACK, i) - be_get(d, X, i));
-        largest = fmax(largest, distance);
+        largest = distance > largest ? distance : largest; // fmax here crashes gcc 12 for ARM
         exact += distance == 0;
     }
     be_set_number(row, "x_error", largest, false);

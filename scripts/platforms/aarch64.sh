@@ -30,7 +30,7 @@ END
 chmod +x root/usr/bin/cc
 
 section 'Build'
-in_root make -C /breakeven -j"$JOBS" SETUP=no WERROR=1 CXX=aarch64-linux-gnu-g++ \
+in_root make -C /breakeven -k -j"$JOBS" SETUP=no WERROR=1 CXX=aarch64-linux-gnu-g++ \
     AR=aarch64-linux-gnu-ar ARCH=-mcpu=neoverse-n1 all test-programs
 
 emulate() {
