@@ -9,6 +9,7 @@
 
 #include <ctype.h>
 #include <math.h>
+#include <stdlib.h>
 #include <string.h>
 
 static const char usage[] =
@@ -22,6 +23,7 @@ typedef struct {
     FILE *out;
     int format;
     be_results results;
+    be_row *sorted; // shallow copies of its rows, so that finding a baseline reads only a few
     enum { HEADINGS, RULE, VALUES } line; // the rule is the line under Markdown's headings
     int column;
 } table;
@@ -95,11 +97,48 @@ static be_name name_parameters(const be_row *row)
     return list;
 }
 
+static int by_problem(const void *left, const void *right)
+{
+    const be_row *a = left;
+    const be_row *b = right;
+    if (a->size != b->size)
+        return a->size < b->size ? -1 : 1;
+    return strcmp(a->operation, b->operation);
+}
+
+// The rows that have this one's operation and size.
+static be_results rivals_of(const table *sheet, const be_row *row)
+{
+    size_t count = sheet->results.row_count;
+    be_row *first = bsearch(row, sheet->sorted, count, sizeof *row, by_problem);
+    if (!first)
+        return (be_results){0};
+    be_row *end = first;
+    while (first > sheet->sorted && by_problem(first - 1, row) == 0)
+        first--;
+    while (end < sheet->sorted + count && by_problem(end, row) == 0)
+        end++;
+    return (be_results){.rows = first, .row_count = (size_t)(end - first)};
+}
+
+static bool sort_rows(table *sheet, be_error *error)
+{
+    size_t count = sheet->results.row_count;
+    sheet->sorted = calloc(count + 1, sizeof *sheet->sorted);
+    if (!sheet->sorted)
+        return be_fail(error, BE_FAILED, "out of memory");
+    for (size_t i = 0; i < count; i++)
+        sheet->sorted[i] = sheet->results.rows[i];
+    qsort(sheet->sorted, count, sizeof *sheet->sorted, by_problem);
+    return true;
+}
+
 static void write_figures(table *sheet, const be_row *row)
 {
     be_summary call = be_summarise(row, BE_CALL);
-    const be_row *best = be_best_host(&sheet->results, row);
-    const be_row *serial = be_find_stage(&sheet->results, row, "serial");
+    be_results rivals = rivals_of(sheet, row);
+    const be_row *best = be_best_host(&rivals, row);
+    const be_row *serial = be_find_stage(&rivals, row, "serial");
     // A rate from a time that is wrong on purpose would be taken for a real one.
     double true_time = row->wrong_way ? NAN : call.median;
     count_cell(sheet, "samples", row->sample_count);
@@ -155,8 +194,9 @@ static void write_caption(FILE *out, const be_context *context)
 
 static bool write_table(FILE *out, void *context, be_error *error)
 {
-    (void)error;
     table *sheet = context;
+    if (!sort_rows(sheet, error))
+        return false;
     const be_row blank = {.dtype = BE_F32};
     sheet->out = out;
     sheet->line = HEADINGS;
@@ -169,6 +209,7 @@ static bool write_table(FILE *out, void *context, be_error *error)
         write_line(sheet, &sheet->results.rows[i]);
     if (sheet->format == MARKDOWN)
         write_caption(out, &sheet->results.context);
+    free(sheet->sorted);
     return true;
 }
 
