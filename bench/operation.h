@@ -47,6 +47,7 @@ typedef struct {
     be_buffer *device[BE_MAX_OPERANDS];
     const void *variant; // the stage's own `variant`
     void *state;         // whatever the stage's prepare() put here
+    be_error *error;     // where a host function or the reference says that it failed
 
     struct be_team *team; // the MPI ranks that share the work, or NULL: see scaling.h
 } be_data;

@@ -173,7 +173,13 @@ double be_element(const void *array, be_type type, size_t i)
 
 bool be_solve_problem(be_problem *problem, be_error *error)
 {
-    problem->operation->reference(&problem->data);
+    be_error why = {0};
+    be_data data = problem->data;
+    data.error = &why;
+    problem->operation->reference(&data);
+    if (why.status != BE_OK)
+        return be_fail(error, why.status, "the reference for %s failed: %s",
+                       problem->operation->name, why.message);
     for (int i = 0; i < problem->operand_count; i++) {
         const be_operand *operand = &problem->plan.operands[i];
         be_storage *storage = &problem->storage[i];

@@ -43,7 +43,10 @@ bool be_add_sample(be_row *row, be_sample sample, be_error *error)
     return true;
 }
 
-void be_reject_row(be_row *row, be_outcome outcome, const char *format, ...)
+// Stands in for a reason that there was no room for, so that a rejected row always has one.
+static char no_room[] = "out of memory";
+
+bool be_reject_row(be_row *row, be_outcome outcome, const char *format, ...)
 {
     char *reason = NULL;
     va_list arguments;
@@ -52,7 +55,8 @@ void be_reject_row(be_row *row, be_outcome outcome, const char *format, ...)
     va_end(arguments);
     be_row_free(row);
     row->outcome = outcome;
-    row->reason = length < 0 ? NULL : reason;
+    row->reason = length < 0 ? no_room : reason;
+    return length >= 0;
 }
 
 const be_row_parameter *be_find_parameter(const be_row *row, const char *key)
@@ -87,7 +91,8 @@ void be_set_text(be_row *row, const char *key, const char *text, bool in_name)
 
 void be_row_free(be_row *row)
 {
-    free(row->reason);
+    if (row->reason != no_room)
+        free(row->reason);
     free(row->samples);
     row->reason = NULL;
     row->samples = NULL;

@@ -97,7 +97,7 @@ typedef struct {
 bool be_add_row(be_results *results, be_row *row, be_error *error);
 bool be_add_sample(be_row *row, be_sample sample, be_error *error);
 // Drops the samples, and says why there are none.
-BE_PRINTF(3) void be_reject_row(be_row *row, be_outcome outcome, const char *format, ...);
+BE_PRINTF(3) bool be_reject_row(be_row *row, be_outcome outcome, const char *format, ...);
 void be_set_number(be_row *row, const char *key, double number, bool in_name);
 void be_set_text(be_row *row, const char *key, const char *text, bool in_name);
 const be_row_parameter *be_find_parameter(const be_row *row, const char *key);

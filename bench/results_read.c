@@ -210,8 +210,8 @@ static bool read_rejection(const be_field_reader *reader, const cJSON *json, be_
     const char *reason = cJSON_GetStringValue(be_json_member(json, "reason"));
     if (!reason)
         return be_reject_field(reader, "reason", "a string");
-    be_reject_row(row, failed ? BE_WRONG : BE_SKIPPED, "%s", reason);
-    return row->reason || be_fail(reader->error, BE_FAILED, "out of memory");
+    return be_reject_row(row, failed ? BE_WRONG : BE_SKIPPED, "%s", reason) ||
+           be_fail(reader->error, BE_FAILED, "out of memory");
 }
 
 static bool read_entry(const be_field_reader *file, const entry *item, be_results *results)

@@ -41,6 +41,7 @@ bool be_begin_trial(be_trial *trial, be_problem *problem, const be_stage *stage,
 
     trial->data = problem->data;
     trial->data.variant = stage->variant;
+    trial->data.error = &trial->error;
     trial->data.block = block ? block : USUAL_BLOCK;
     if (!block && trial->gpu && rig->device.max_block < USUAL_BLOCK)
         trial->data.block = rig->device.max_block;

@@ -23,7 +23,8 @@ static be_axis axis_of(const be_data *d)
 static void on_cores(const be_data *d, int threads)
 {
     be_terms terms = {.type = d->dtype, .array = d->host[X]};
-    be_reduce_on_host(d->host[SUM], BE_SUM, axis_of(d), &terms, threads);
+    if (!be_reduce_on_host(d->host[SUM], BE_SUM, axis_of(d), &terms, threads))
+        be_set_error(d->error, BE_FAILED, "out of memory");
 }
 
 static void on_one_core(const be_data *d)

@@ -25,7 +25,8 @@ static be_product product(const be_data *d)
 static void blocked(const be_data *d)
 {
     be_product p = product(d);
-    be_matmul_blocked(&p, MATRICES(d->host), d->threads); // a failure leaves C to fail the check
+    if (!be_matmul_blocked(&p, MATRICES(d->host), d->threads))
+        be_set_error(d->error, BE_FAILED, "out of memory");
 }
 
 static bool needs_blas(be_device *gpu, be_data *d, be_error *error)

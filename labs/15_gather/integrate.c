@@ -60,7 +60,7 @@ static void reference_slope(void *context, const void *u, void *du)
     gather_reference(&system, d->dtype, 0, d->n, u, du);
 }
 
-// In double, with no stored rows. If memory runs out it writes nothing, which the harness reports.
+// In double, with no stored rows.
 static void reference(const be_data *d)
 {
     be_data context = *d;
@@ -75,6 +75,8 @@ static void reference(const be_data *d)
         for (size_t i = 0; i < d->n; i++)
             be_set(d, U, i, u[i]);
         rk4_free(&solver);
+    } else {
+        be_set_error(d->error, BE_FAILED, "out of memory");
     }
     free(u);
 }

@@ -56,12 +56,13 @@ static void fill(const be_data *d)
     gather_initial_state(&system, d->dtype, d->host[GATHER_U]);
 }
 
-// Without the memory it writes nothing, which the harness reports.
 static void solve(const be_operation *operation, const be_data *d)
 {
     double *u = calloc(2 * d->n + 1, sizeof *u);
-    if (!u)
+    if (!u) {
+        be_set_error(d->error, BE_FAILED, "out of memory");
         return;
+    }
     double *du = u + d->n;
     for (size_t i = 0; i < d->n; i++)
         u[i] = be_get(d, GATHER_U, i);

@@ -15,6 +15,7 @@
 #include <limits.h>
 #include <link.h>
 #include <pthread.h>
+#include <stdarg.h>
 #include <stdbool.h>
 #include <stdint.h>
 #include <stdio.h>
@@ -148,6 +149,16 @@ char *strdup(const char *text)
     size_t bytes = strlen(text) + 1;
     char *copy = MUST_FAIL ? NULL : __libc_malloc(bytes);
     return copy ? memcpy(copy, text, bytes) : NULL;
+}
+
+int vasprintf(char **text, const char *format, va_list arguments)
+{
+    va_list again;
+    va_copy(again, arguments);
+    int length = vsnprintf(NULL, 0, format, again);
+    va_end(again);
+    *text = length < 0 || MUST_FAIL ? NULL : __libc_malloc((size_t)length + 1);
+    return *text ? vsnprintf(*text, (size_t)length + 1, format, arguments) : -1;
 }
 // NOLINTEND(readability-inconsistent-declaration-parameter-name)
 

@@ -191,6 +191,6 @@ be_error judge_with_bug(be_problem *problem, const be_stage *stage, planted_bug 
     if (!planted.passed)
         be_set_error(&verdict, row.outcome == BE_WRONG ? BE_FAILED : BE_UNSUPPORTED, "%s",
                      row.reason);
-    free(row.reason);
+    be_row_free(&row);
     return verdict;
 }
