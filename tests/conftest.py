@@ -87,6 +87,8 @@ MPI_SETTINGS = {
     "OMPI_MCA_oob_tcp_if_include": "127.0.0.0/8",
     "HYDRA_IFACE": "lo",
     "UCX_TLS": "self,sm",
+    # See sanitizers/leaks.txt.
+    "LSAN_OPTIONS": os.environ.get("LSAN_OPTIONS", "") + ":fast_unwind_on_malloc=0",
 }
 
 

@@ -273,10 +273,14 @@ void Counter::note_access(const Memory *memory, const WorkItem *item, size_t add
     }
 }
 
-// Never destroyed, because a program may release a context as it exits.
-std::map<const oclgrind::Context *, Counter> &counters()
+using Counters = std::map<const oclgrind::Context *, Counter>;
+
+// Never destroyed, because a program may release a context as it exits. It is not on the heap,
+// where it would be lost each time that Oclgrind unloads the plug-in.
+Counters &counters()
 {
-    static auto *all = new std::map<const oclgrind::Context *, Counter>;
+    alignas(Counters) static char room[sizeof(Counters)];
+    static auto *all = new (room) Counters;
     return *all;
 }
 
