@@ -35,7 +35,12 @@ static double read_clock(const be_sample *sample, be_clock clock)
 be_summary be_summarise(const be_row *row, be_clock clock)
 {
     be_summary summary = {NAN, NAN, NAN, NAN};
-    double *times = row && row->sample_count ? malloc(row->sample_count * sizeof *times) : NULL;
+    if (!row)
+        return summary;
+    // There is no way to report a failed allocation from here, so no ordinary row needs one.
+    double usual[4096];
+    double *times =
+        row->sample_count <= BE_LENGTH(usual) ? usual : malloc(row->sample_count * sizeof *times);
     if (!times)
         return summary;
     size_t count = 0;
@@ -52,7 +57,8 @@ be_summary be_summarise(const be_row *row, be_clock clock)
     // One sample says nothing about the spread, and 0% would claim that there is none.
     if (count > 1 && summary.median > 0)
         summary.spread = be_quantile(times, count, 0.5) / summary.median;
-    free(times);
+    if (times != usual)
+        free(times);
     return summary;
 }
 

@@ -30,14 +30,16 @@ const char *be_role_name(be_exercise_role role)
 // The paths of the exercise.json files under `labs`. Free them with globfree().
 static bool find_descriptions(const char *labs, glob_t *found)
 {
-    be_text pattern = {0};
-    for (const char *at = labs; *at; at++)
-        be_text_print(&pattern, "%s%c", strchr("\\*?[", *at) ? "\\" : "", *at);
-    be_text_print(&pattern, "/[0-9]*/exercises/*/exercise.json");
+    static const char below[] = "/[0-9]*/exercises/*/exercise.json";
+    char pattern[2 * (size_t)BE_MAX_PATH + sizeof below], *end = pattern;
+    for (const char *at = labs; *at; at++) {
+        if (strchr("\\*?[", *at))
+            *end++ = '\\';
+        *end++ = *at;
+    }
+    memcpy(end, below, sizeof below);
     *found = (glob_t){0};
-    bool any = !pattern.failed && glob(pattern.data, 0, NULL, found) == 0;
-    be_text_free(&pattern);
-    return any;
+    return glob(pattern, 0, NULL, found) == 0;
 }
 
 static bool try_folder(const char *root, const char *below, char folder[BE_MAX_PATH])
@@ -240,8 +242,8 @@ static bool read_exercises(const char *name, be_exercises *list, be_error *error
     if (!be_find_labs_folder(labs, error))
         return false;
     glob_t found;
-    find_descriptions(labs, &found);
-    list->items = calloc(found.gl_pathc + 1, sizeof *list->items);
+    if (find_descriptions(labs, &found))
+        list->items = calloc(found.gl_pathc + 1, sizeof *list->items);
     bool ok = list->items || be_fail(error, BE_FAILED, "out of memory listing the exercises");
     for (size_t i = 0; ok && i < found.gl_pathc; i++) {
         be_exercise exercise = place(labs, found.gl_pathv[i]);

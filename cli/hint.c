@@ -32,6 +32,8 @@ static bool read_hints(const char *path, hint_list *hints, be_error *error)
             hints->count++;
         else if (last && (last->length || *text))
             be_text_print(last, "%s\n", text);
+        if (last && last->failed)
+            be_set_error(error, BE_FAILED, "out of memory");
     }
     be_text_free(&line);
     be_lines_close(&lines);

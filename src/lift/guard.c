@@ -189,13 +189,16 @@ bool be_run_guarded(void (*work)(void *), void *context, int threads, double tim
               .timeout = timeout,
               .lock = PTHREAD_MUTEX_INITIALIZER,
               .ended = PTHREAD_COND_INITIALIZER};
-    for (int i = 0; t.workers && i < threads; i++) {
+    *outcome = (be_guard_outcome){0};
+    if (!t.workers)
+        return be_fail(error, BE_FAILED, "out of memory");
+    for (int i = 0; i < threads; i++) {
         atomic_init(&t.workers[i].is_working, false);
         t.workers[i].is_stopping = &t.is_stopping;
         t.workers[i].crash = 0;
     }
     count_teams(+1);
-    bool ran = t.workers && run_team(&t);
+    bool ran = run_team(&t);
     count_teams(-1);
     free(t.workers);
     *outcome = (be_guard_outcome){.signal = t.crash, .timed_out = t.timed_out};

@@ -97,6 +97,8 @@ static char *run_preprocessor(const char *path, const char *text, be_error *erro
     if (process.timed_out || process.output_length > BE_LIFT_MOST_BYTES) {
         be_set_error(error, BE_BAD_INPUT, "%s grows to over %d MiB when its macros are expanded",
                      path, BE_LIFT_MOST_BYTES >> 20);
+    } else if (process.status > 1) { // killed or broken, which says nothing about the file
+        be_set_error(error, BE_FAILED, "cc ended with status %d on %s", process.status, path);
     } else if (process.status != 0) {
         be_set_error(error, BE_BAD_INPUT, "%s does not compile:\n%s", path, process.errors);
     } else {
