@@ -1,0 +1,109 @@
+"""The Markdown files point at what exists, and the lessons quote the code as it is."""
+
+import re
+from pathlib import Path
+from urllib.parse import unquote
+
+import pytest
+
+ROOT = Path(__file__).resolve().parent.parent
+FOLDERS = ["bench", "classroom", "cli", "docs", "examples", "include", "kernels", "labs", "src"]
+FENCE = re.compile(r"^ *```(\w*)\n(.*?)^ *```$", re.M | re.S)
+
+# C that a lesson shows and that is in no file: a few words of the block, and why.
+NOT_QUOTED = {
+    "wrong = be_now() - start;": "is a sketch of two timings, side by side",
+    "(chosen == 0) * -1;": "is generated from a model at run time",
+}
+
+
+def find(*patterns):
+    return sorted(p for folder in FOLDERS for one in patterns for p in (ROOT / folder).rglob(one))
+
+
+def name_of(path):
+    return str(path.relative_to(ROOT))
+
+
+def prose(page):
+    return FENCE.sub("", page.read_text("utf-8"))
+
+
+def anchors(page):
+    """As GitHub makes them from the headings."""
+    found = set()
+    for heading in re.findall(r"^#+ +(.*)", prose(page), re.M):
+        words = re.sub(r"\]\(.*?\)", "", heading).strip().lower()
+        anchor = first = re.sub(r"[^\w\- ]", "", words).replace(" ", "-")
+        repeats = 0
+        while anchor in found:
+            repeats += 1
+            anchor = f"{first}-{repeats}"
+        found.add(anchor)
+    return found
+
+
+def broken_links(page):
+    text = re.sub(r"`[^`]*`", "code", prose(page))
+    links = re.findall(r"\]\(([^)\s]+)", text) + re.findall(r"^\[[^]]+\]: +(\S+)", text, re.M)
+    broken = []
+    for link in links:
+        if re.match(r"[a-z]+:", link):
+            continue
+        path, _, anchor = unquote(link).partition("#")
+        target = page.parent / path if path else page
+        if not target.exists() or (
+            anchor and target.suffix == ".md" and anchor not in anchors(target)
+        ):
+            broken.append(link)
+    return broken
+
+
+def test_every_relative_link_and_anchor_exists():
+    pages = [*ROOT.glob("*.md"), *find("*.md")]
+    assert {name_of(page): broken_links(page) for page in pages if broken_links(page)} == {}
+
+
+def test_a_broken_link_is_noticed(tmp_path):
+    page = tmp_path / "page.md"
+    page.write_text("# A `b`, c\n[1](#a-b-c) [2](#a) [`3`](gone.md) [4](page.md#x) `y[i](z)`\n")
+    assert broken_links(page) == ["#a", "gone.md", "page.md#x"]
+
+
+def squeeze(code):
+    """A lesson may indent, wrap and comment as it likes, and leave out a hint to unroll."""
+    return " ".join(re.sub(r"//.*|#pragma GCC unroll.*", "", code).split())
+
+
+@pytest.fixture(scope="module")
+def sources():
+    return [squeeze(path.read_text("utf-8")) for path in find("*.c", "*.h", "*.cu")]
+
+
+def is_quoted(block, sources):
+    """Its pieces, between lines of `...`, follow one another in one file."""
+    pieces = [re.escape(squeeze(piece)) for piece in re.split(r"^ *\.\.\.$", block, flags=re.M)]
+    return any(re.search(".*?".join(filter(None, pieces)), source) for source in sources)
+
+
+@pytest.mark.parametrize(
+    "block",
+    [
+        pytest.param(block, id=page.parent.name)
+        for page in sorted(ROOT.glob("labs/*/README.md"))
+        for language, block in FENCE.findall(page.read_text("utf-8"))
+        if language in ("c", "cuda")
+    ],
+)
+def test_a_lesson_quotes_the_source(block, sources):
+    for words, reason in NOT_QUOTED.items():
+        if words in block:
+            pytest.skip(f"`{words}` {reason}")
+    assert is_quoted(block, sources), f"no source file has:\n{block}"
+
+
+def test_a_misquotation_is_noticed():
+    sources = [squeeze("a = 1; // one\nb = 2;\nc = 3;\n")]
+    assert is_quoted("  a = 1;\n  ...\n  c = 3;\n", sources)
+    assert not is_quoted("a = 1;\nc = 3;\n", sources)
+    assert not is_quoted("c = 3;\n...\na = 1;\n", sources)
