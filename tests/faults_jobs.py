@@ -41,6 +41,7 @@ JOBS = {
     "lab_host": lab("lab1 --size 33 --stage serial --device none"),
     "lab_opencl": lab("lab3 --size 33 --stage serial,strided --device opencl", "opencl"),
     "lab_cuda": lab("lab3 --size 33 --stage serial,strided --device cuda", "cuda"),
+    "lab_matmul": lab("lab12 --size 9 --operation matmul --stage blocked --device none"),
     "break_even": lab(f"lab3 {SWEEP} --device opencl", "opencl"),
     "own_operation": lab("examples/own_operation --size 33 --device opencl", "opencl"),
     "explain": Job(

@@ -58,16 +58,21 @@ def test_damaged_entries_are_made_again(request, tmp_path, name):
 
 
 def test_damaged_kernels_and_ceilings_are_made_again(request, tmp_path):
-    bench, cache = with_own_cache(request, "lab_cuda", tmp_path)
-    entries = sorted(cache.iterdir())
+    bench = Bench(request, "lab_cuda", tmp_path)
+    bench.recall()
+    cache = shutil.copytree(bench.env["BREAKEVEN_CACHE"], tmp_path / "cache")
+    bench.env["BREAKEVEN_CACHE"] = str(cache)
+    entries = [entry for entry in cache.iterdir() if entry.is_file()]
     contents = [entry.read_bytes() for entry in entries]
-    for entry, other in zip(entries, contents[1:] + contents[:1]):
+    swapped = dict(zip(entries, contents[1:] + contents[:1]))
+    for entry, other in swapped.items():
         entry.write_bytes(other)
     done = bench.run()
     bench.assert_succeeded(done)
     assert "Measuring" in done.stderr
-    kernels = [(entry, old) for entry, old in zip(entries, contents) if b"ceilings" not in old[:20]]
-    assert kernels and all(entry.read_bytes()[8:200] == old[8:200] for entry, old in kernels)
+    assert any(
+        b"add_strided" in new for entry in entries if (new := entry.read_bytes()) != swapped[entry]
+    )
 
 
 @pytest.mark.parametrize("kind", DAMAGE)

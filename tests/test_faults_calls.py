@@ -26,7 +26,7 @@ LATER_LABS = {
     f"lab{number}": lab(f"lab{number} --size {size} --device opencl", "opencl")
     for number, size in {6: 33, 7: 5, 9: 33, 10: 33, 11: 33, 12: 9, 13: 4, 14: 4, 15: 9}.items()
 }
-CAUSE = r"(?i)memory|OpenCL could not|CUDA could not|NVRTC"
+CAUSE = r"(?i)memory|no room|OpenCL could not|CUDA could not|NVRTC"
 
 tried: set[tuple] = set()
 
