@@ -2,6 +2,7 @@
 # The CPU code, cross-compiled for 64-bit ARM and run under qemu, in a root of its own. There char
 # is unsigned, long double has 128 bits, every CPU fuses a * b + c, and no x86 path is compiled.
 # qemu shows that answers are right. It says nothing of speed, nor of ARM's weaker memory order.
+# Emulated arithmetic is slow, so TESTS='csv kepler' runs only those of the C test programs.
 # shellcheck source=scripts/platforms/common.sh
 . "$(dirname "$0")/common.sh"
 # shellcheck source=scripts/platforms/root.sh
@@ -39,10 +40,10 @@ emulate() {
 }
 
 failures=
-for source in root/breakeven/tests/test_*.c; do
-    name=$(basename "$source" .c)
-    section "$name"
-    run_cmocka emulate "build/tests/$name" || failures="$failures $name"
+every_test=$(printf '%s\n' root/breakeven/tests/test_*.c | sed 's|.*/test_||; s|\.c$||')
+for name in ${TESTS:-$every_test}; do
+    section "test_$name"
+    run_cmocka emulate "build/tests/test_$name" || failures="$failures test_$name"
 done
 
 # Lab 6 has the vector solver, and lab 9 compiles code as it runs.
@@ -52,4 +53,4 @@ for lab in lab3 lab6 lab9; do
 done
 
 [ -z "$failures" ] || { echo "Failures in:$failures" && exit 1; }
-echo "labs 3, 6 and 9, and the C tests: $(cmocka_totals)"
+echo "labs 3, 6 and 9, and the C tests${TESTS:+ of $TESTS}: $(cmocka_totals)"
