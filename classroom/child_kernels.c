@@ -134,6 +134,9 @@ static void run(const be_signature *kernel, be_geometry shape, const be_argument
     be_wait(be_child.gpu);
     note_first_fault();
     error = be_device_error(be_child.gpu);
+    // A launch may ask for too much, but no kernel is to blame when its arguments find no room.
+    if (error && strstr(error->message, "argument: CL_OUT_OF_"))
+        be_finish(BE_VERDICT_BROKEN, "the device failed", "%s", error->message);
     if (error)
         be_finish(BE_VERDICT_WRONG, "the kernel failed", "With %s:\n  %s", record->this_case,
                   error->message);
