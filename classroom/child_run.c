@@ -158,7 +158,10 @@ static bool read_results(const be_child_job *job, const char *folder, be_child_r
         be_read_counts(in(folder, COUNTS_FILE).text, NULL, &run->counts, &run->no_counts);
     if (job->detector == BE_NO_DETECTOR)
         return true;
-    char *log = be_read_file(in(folder, BE_LOG_FILE).text, MOST_FILE_BYTES, NULL, NULL);
+    be_error why = {0};
+    char *log = be_read_file(in(folder, BE_LOG_FILE).text, MOST_FILE_BYTES, NULL, &why);
+    if (why.status == BE_FAILED) // out of memory, rather than no log
+        return be_fail(error, BE_FAILED, "%s", why.message);
     if (!log)
         be_format(run->findings.failure, sizeof run->findings.failure, "it wrote no log");
     else if (job->detector == BE_OCLGRIND)
