@@ -31,13 +31,6 @@ static int by_stage_and_size(const void *left, const void *right)
     return strcmp(be_row_name(a).text, be_row_name(b).text);
 }
 
-static int ascending(const void *left, const void *right)
-{
-    double a = *(const double *)left;
-    double b = *(const double *)right;
-    return (a > b) - (a < b);
-}
-
 static bool takes_part(const be_row *row, be_question question)
 {
     if (row->outcome != BE_MEASURED || row->wrong_way)
@@ -108,7 +101,7 @@ static bool list_sizes(const batch_list *list, be_question question, be_contest 
     for (size_t i = 0; i < list->count && !list->batches[i].row->on_device; i++)
         if (has_device_time(list, list->batches[i].row, question, &refusal))
             contest->sizes[found++] = (double)list->batches[i].row->size;
-    qsort(contest->sizes, found, sizeof *contest->sizes, ascending);
+    qsort(contest->sizes, found, sizeof *contest->sizes, be_ascending);
     for (size_t i = 0; i < found; i++)
         if (i == 0 || contest->sizes[i] > contest->sizes[i - 1])
             contest->sizes[contest->count++] = contest->sizes[i];
@@ -162,7 +155,7 @@ static bool fill_side(const batch_list *list, bool on_device, be_contest *contes
         stages += opens_stage(list, i);
         double size = (double)batch->row->size;
         const double *place =
-            bsearch(&size, contest->sizes, contest->count, sizeof size, ascending);
+            bsearch(&size, contest->sizes, contest->count, sizeof size, be_ascending);
         if (!place)
             continue;
         size_t at = (size_t)(place - contest->sizes);
@@ -183,7 +176,7 @@ static bool fill_bound(const batch_list *list, be_question question, be_contest 
         const be_row *row = list->batches[i].row;
         double size = (double)row->size;
         const double *place =
-            bsearch(&size, contest->sizes, contest->count, sizeof size, ascending);
+            bsearch(&size, contest->sizes, contest->count, sizeof size, be_ascending);
         double time = be_bound_time(question.card, row, question.with_copies, NULL);
         if (place && time > 0)
             keep_faster(&side->best[place - contest->sizes],

@@ -67,6 +67,12 @@ const be_row_parameter *be_find_parameter(const be_row *row, const char *key)
     return NULL;
 }
 
+double be_number_of(const be_row *row, const char *key)
+{
+    const be_row_parameter *parameter = be_find_parameter(row, key);
+    return parameter && !parameter->text[0] ? parameter->number : NAN;
+}
+
 static void set_parameter(be_row *row, const char *key, be_row_parameter value)
 {
     be_format(value.key, sizeof value.key, "%s", key);

@@ -101,6 +101,7 @@ BE_PRINTF(3) bool be_reject_row(be_row *row, be_outcome outcome, const char *for
 void be_set_number(be_row *row, const char *key, double number, bool in_name);
 void be_set_text(be_row *row, const char *key, const char *text, bool in_name);
 const be_row_parameter *be_find_parameter(const be_row *row, const char *key);
+double be_number_of(const be_row *row, const char *key); // NaN unless it has such a number
 void be_row_free(be_row *row);
 void be_results_free(be_results *results);
 be_ceilings be_unknown_ceilings(void);
@@ -127,6 +128,7 @@ typedef struct {
     double low, high; // quartiles
 } be_summary;
 
+int be_ascending(const void *left, const void *right); // of doubles, for qsort() and bsearch()
 // Sorts `values`. `fraction` 0.5 gives the median.
 double be_quantile(double *values, size_t count, double fraction);
 be_summary be_summarise(const be_row *row, be_clock clock);
@@ -141,6 +143,10 @@ bool be_same_case(const be_row *a, const be_row *b);
 const be_row *be_find_stage(const be_results *results, const be_row *like, const char *stage);
 const be_row *be_best_host(const be_results *results, const be_row *like);
 const be_row *be_best_device(const be_results *results, const be_row *like, be_clock clock);
+// be_find_stage() in the run's first case, which in most labs is the only one.
+const be_row *be_stage_row(const be_results *results, const char *stage);
+// For a lab of several operations: the stage's first measured row, in any case, or NULL.
+const be_row *be_find_measured(const be_results *results, const char *operation, const char *stage);
 // The measured row that a measured wrong-way row should have been, or NULL.
 const be_row *be_right_way(const be_results *results, const be_row *wrong);
 // How many times faster `row` is than `baseline`. NaN if either is NULL, unmeasured or wrong-way.
@@ -148,8 +154,7 @@ double be_speedup(const be_row *row, be_clock clock, const be_row *baseline);
 
 // --- scaling_rows.c: rows that were measured over MPI ranks
 
-double be_number_of(const be_row *row, const char *key); // NaN unless it has such a parameter
-double be_ranks_of(const be_row *row);                   // 0 for a row of any other run
+double be_ranks_of(const be_row *row); // 0 for a row of any other run
 bool be_is_weak(const be_row *row);
 double be_most_ranks(const be_results *results);
 // Whether it was measured on the most ranks, which are several, from its operation's largest size.

@@ -4,12 +4,6 @@
 #include <math.h>
 #include <string.h>
 
-double be_number_of(const be_row *row, const char *key)
-{
-    const be_row_parameter *parameter = be_find_parameter(row, key);
-    return parameter && !parameter->text[0] ? parameter->number : NAN;
-}
-
 double be_ranks_of(const be_row *row)
 {
     double ranks = be_number_of(row, "ranks");

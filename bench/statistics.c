@@ -6,7 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-static int ascending(const void *left, const void *right)
+int be_ascending(const void *left, const void *right)
 {
     double a = *(const double *)left;
     double b = *(const double *)right;
@@ -17,7 +17,7 @@ double be_quantile(double *values, size_t count, double fraction)
 {
     if (count == 0)
         return NAN;
-    qsort(values, count, sizeof *values, ascending);
+    qsort(values, count, sizeof *values, be_ascending);
     double position = fmin(fmax(fraction, 0), 1) * (double)(count - 1);
     size_t below = (size_t)position;
     double weight = position - (double)below;
@@ -104,6 +104,22 @@ const be_row *be_find_stage(const be_results *results, const be_row *like, const
     for (size_t i = 0; i < results->row_count; i++) {
         const be_row *row = &results->rows[i];
         if (counts(row) && be_same_case(row, like) && strcmp(row->stage, stage) == 0)
+            return row;
+    }
+    return NULL;
+}
+
+const be_row *be_stage_row(const be_results *results, const char *stage)
+{
+    return results->row_count ? be_find_stage(results, &results->rows[0], stage) : NULL;
+}
+
+const be_row *be_find_measured(const be_results *results, const char *operation, const char *stage)
+{
+    for (size_t i = 0; i < results->row_count; i++) {
+        const be_row *row = &results->rows[i];
+        if (row->outcome == BE_MEASURED && strcmp(row->operation, operation) == 0 &&
+            strcmp(row->stage, stage) == 0)
             return row;
     }
     return NULL;

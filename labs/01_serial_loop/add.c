@@ -33,8 +33,3 @@ const be_operation add_operation = {
     .fill = add_fill,
     .reference = add_reference,
 };
-
-const be_row *add_row(const be_results *results, const char *stage)
-{
-    return results->row_count ? be_find_stage(results, &results->rows[0], stage) : NULL;
-}

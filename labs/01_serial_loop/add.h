@@ -13,7 +13,4 @@ be_plan add_plan(size_t n, be_type dtype);
 void add_fill(const be_data *d);
 void add_reference(const be_data *d);
 
-// The row of an `add` stage that was measured in this run, or NULL.
-const be_row *add_row(const be_results *results, const char *stage);
-
 #endif

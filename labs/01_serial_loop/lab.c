@@ -65,10 +65,10 @@ static const be_stage blas_stage = {
 
 static void conclude(FILE *out, const be_results *results)
 {
-    const be_row *serial = add_row(results, "serial");
-    const be_row *simd = add_row(results, "simd");
-    const be_row *openmp = add_row(results, "openmp");
-    const be_row *peer = add_row(results, "blas");
+    const be_row *serial = be_stage_row(results, "serial");
+    const be_row *simd = be_stage_row(results, "simd");
+    const be_row *openmp = be_stage_row(results, "openmp");
+    const be_row *peer = be_stage_row(results, "blas");
     if (serial && simd)
         be_print_note(out,
                       "A vector register holds %zu elements, and simd runs at %s serial's speed.",

@@ -19,7 +19,7 @@ static const be_stage single_thread_stage = {
 
 static void conclude(FILE *out, const be_results *results)
 {
-    const be_row *row = add_row(results, "single_thread");
+    const be_row *row = be_stage_row(results, "single_thread");
     if (!row)
         return;
     be_print_note(out, "single_thread spends %s on each element. %s",

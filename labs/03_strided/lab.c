@@ -32,15 +32,15 @@ static const be_stage chunked_stage = {
 
 static void conclude(FILE *out, const be_results *results)
 {
-    const be_row *row = add_row(results, "strided");
+    const be_row *row = be_stage_row(results, "strided");
     if (!row)
         return;
     const char *const rivals[] = {"single_thread", "chunked"};
     for (size_t i = 0; i < BE_LENGTH(rivals); i++)
-        if (add_row(results, rivals[i]))
+        if (be_stage_row(results, rivals[i]))
             be_print_note(
                 out, "strided is %s %s.",
-                be_show_comparison(be_speedup(row, BE_CALL, add_row(results, rivals[i]))).text,
+                be_show_comparison(be_speedup(row, BE_CALL, be_stage_row(results, rivals[i]))).text,
                 rivals[i]);
     if (results->context.device.is_gpu)
         be_print_note(out, "One block runs on one SM, of the %d that this GPU has.",

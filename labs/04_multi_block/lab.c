@@ -20,14 +20,14 @@ static const be_stage multi_block_stage = {
 
 static void conclude(FILE *out, const be_results *results)
 {
-    const be_row *row = add_row(results, "multi_block");
+    const be_row *row = be_stage_row(results, "multi_block");
     if (!row)
         return;
-    const be_row *strided = add_row(results, "strided");
+    const be_row *strided = be_stage_row(results, "strided");
     if (strided)
         be_print_note(out,
                       "multi_block spreads %.0f blocks over the device, and is %s strided's one.",
-                      be_find_parameter(row, "blocks")->number,
+                      be_number_of(row, "blocks"),
                       be_show_comparison(be_speedup(row, BE_CALL, strided)).text);
     be_print_note(out, "Its kernel takes %s of a round trip's %s.",
                   be_show_time(be_median(row, BE_KERNEL)).text,

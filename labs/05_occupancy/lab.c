@@ -64,8 +64,8 @@ static void print_blocks(FILE *out, const be_results *results)
         if (row->outcome != BE_MEASURED ||
             !(recommended || strcmp(row->stage, block_sweep_stage.name) == 0))
             continue;
-        fprintf(out, "%s%22.0f %11.0f", heading, be_find_parameter(row, "block")->number,
-                be_find_parameter(row, "blocks")->number);
+        fprintf(out, "%s%22.0f %11.0f", heading, be_number_of(row, "block"),
+                be_number_of(row, "blocks"));
         heading = "";
         const be_row_parameter *occupancy = be_find_parameter(row, "occupancy");
         if (occupancy)
@@ -83,8 +83,8 @@ static void print_blocks(FILE *out, const be_results *results)
 static void conclude(FILE *out, const be_results *results)
 {
     print_blocks(out, results);
-    const be_row *row = add_row(results, "tuned");
-    const be_row *plain = add_row(results, "multi_block");
+    const be_row *row = be_stage_row(results, "tuned");
+    const be_row *plain = be_stage_row(results, "multi_block");
     if (row && plain)
         be_print_note(out, "tuned is %s multi_block.",
                       be_show_comparison(be_speedup(row, BE_CALL, plain)).text);

@@ -12,20 +12,6 @@ static bool is_measured(const be_row *row, const char *operation)
     return row->outcome == BE_MEASURED && strcmp(row->operation, operation) == 0;
 }
 
-static const be_row *find(const be_results *results, const char *operation, const char *stage)
-{
-    for (size_t i = 0; i < results->row_count; i++)
-        if (is_measured(&results->rows[i], operation) && strcmp(results->rows[i].stage, stage) == 0)
-            return &results->rows[i];
-    return NULL;
-}
-
-static double number(const be_row *row, const char *key)
-{
-    const be_row_parameter *parameter = be_find_parameter(row, key);
-    return parameter ? parameter->number : NAN;
-}
-
 static be_shown time_per_pair(const be_row *row)
 {
     return be_show_time(be_median(row, BE_CALL) / (double)row->size);
@@ -70,8 +56,8 @@ static void print_point(FILE *out, const char *topic, be_text *sentences)
 static void compare_methods(FILE *out, const be_results *results, const char *where,
                             const char *tuned_stage, const char *textbook_stage)
 {
-    const be_row *tuned = find(results, "kepler", tuned_stage);
-    const be_row *textbook = find(results, "kepler", textbook_stage);
+    const be_row *tuned = be_find_measured(results, "kepler", tuned_stage);
+    const be_row *textbook = be_find_measured(results, "kepler", textbook_stage);
     if (tuned && textbook)
         be_print_note(out,
                       "%s, %s is %s %s: %s a pair against %s. Their largest errors are %s and %s "
@@ -83,17 +69,18 @@ static void compare_methods(FILE *out, const be_results *results, const char *wh
 
 static void compare_sides(FILE *out, const be_results *results)
 {
-    const be_row *textbook = find(results, "kepler", "multi_block");
-    const be_row *const rows[] = {textbook ? textbook : find(results, "kepler", "occupancy"),
-                                  find(results, "kepler", "tuned")};
+    const be_row *textbook = be_find_measured(results, "kepler", "multi_block");
+    const be_row *const rows[] = {textbook ? textbook
+                                           : be_find_measured(results, "kepler", "occupancy"),
+                                  be_find_measured(results, "kepler", "tuned")};
     const char *const methods[] = {"textbook", "tuned"};
     be_text text = {0};
     for (size_t i = 0; i < BE_LENGTH(rows); i++)
-        if (rows[i] && number(rows[i], "cpu_difference") == 0)
+        if (rows[i] && be_number_of(rows[i], "cpu_difference") == 0)
             be_text_print(&text, " By the %s method, exactly.", methods[i]);
         else if (rows[i])
             be_text_print(&text, " By the %s method, to within %s radians.", methods[i],
-                          show_error(number(rows[i], "cpu_difference")).text);
+                          show_error(be_number_of(rows[i], "cpu_difference")).text);
     print_point(out, "Do the CPU and the device agree?", &text);
 }
 
@@ -109,29 +96,30 @@ static void print_accuracy(FILE *out, const be_results *results)
                     "mean steps", "largest error", "from the CPU");
         first = false;
         fprintf(out, "    %s %-18s %11s %11s %14s %13s\n", be_type_name(row->dtype), row->stage,
-                time_per_pair(row).text, be_show_number(number(row, "mean_steps")).text,
-                show_error(row->max_error).text, show_error(number(row, "cpu_difference")).text);
+                time_per_pair(row).text, be_show_number(be_number_of(row, "mean_steps")).text,
+                show_error(row->max_error).text,
+                show_error(be_number_of(row, "cpu_difference")).text);
     }
 }
 
 static void count_idle_lanes(be_text *text, const be_results *results, const char *order)
 {
-    const be_row *row = find(results, order, "cpu_textbook");
+    const be_row *row = be_find_measured(results, order, "cpu_textbook");
     if (!row)
-        row = find(results, order, "device_textbook");
+        row = be_find_measured(results, order, "device_textbook");
     if (row)
         be_text_print(text,
                       " With the pairs %s, the average solve takes %.2f steps and a warp's slowest "
                       "%.2f, so lanes would idle for %.1f%% of the loop.",
-                      order, number(row, "mean_steps"), number(row, "warp_steps"),
-                      100 * number(row, "idle_lanes"));
+                      order, be_number_of(row, "mean_steps"), be_number_of(row, "warp_steps"),
+                      100 * be_number_of(row, "idle_lanes"));
 }
 
 static void compare_orders(be_text *text, const be_results *results, const char *where,
                            const char *stage)
 {
-    const be_row *sorted = find(results, "sorted", stage);
-    const be_row *shuffled = find(results, "shuffled", stage);
+    const be_row *sorted = be_find_measured(results, "sorted", stage);
+    const be_row *shuffled = be_find_measured(results, "shuffled", stage);
     if (sorted && shuffled && sorted->dtype == shuffled->dtype)
         be_text_print(text, " %s, sorted is %s shuffled.", where,
                       comparison(sorted, shuffled).text);
@@ -140,8 +128,8 @@ static void compare_orders(be_text *text, const be_results *results, const char 
 static void compare_calls(be_text *text, const be_results *results, const char *where,
                           const char *one_stage, const char *two_stage)
 {
-    const be_row *one = find(results, "sincos", one_stage);
-    const be_row *two = find(results, "sincos", two_stage);
+    const be_row *one = be_find_measured(results, "sincos", one_stage);
+    const be_row *two = be_find_measured(results, "sincos", two_stage);
     if (one && two)
         be_text_print(text, " %s, sincos is %s two calls.", where, comparison(one, two).text);
 }

@@ -26,12 +26,6 @@ void add3d_describe_warp(const walk *route, be_row *row)
     be_set_number(row, sectors_key, walk_sectors_per_request(route, bytes), false);
 }
 
-static double number(const be_row *row, const char *key)
-{
-    const be_row_parameter *found = be_find_parameter(row, key);
-    return found ? found->number : NAN;
-}
-
 static be_shown show_stride(double bytes)
 {
     return isnan(bytes) ? be_show_number(bytes) : be_show_count((size_t)bytes);
@@ -51,10 +45,10 @@ static void print_footprints(FILE *out, const be_results *results)
     for (const be_row *row = results->rows; row < results->rows + results->row_count; row++)
         if (row->outcome == BE_MEASURED)
             fprintf(out, format, row->stage, be_show_time(be_median(row, BE_CALL)).text,
-                    show_stride(number(row, stride_key)).text,
-                    be_show_number(number(row, lines_key)).text,
-                    show_stride(number(row, thread_stride_key)).text,
-                    be_show_number(number(row, sectors_key)).text);
+                    show_stride(be_number_of(row, stride_key)).text,
+                    be_show_number(be_number_of(row, lines_key)).text,
+                    show_stride(be_number_of(row, thread_stride_key)).text,
+                    be_show_number(be_number_of(row, sectors_key)).text);
     fputc('\n', out);
 }
 
@@ -89,8 +83,8 @@ static void compare_orders(FILE *out, ranking side, bool on_gpu)
         be_print_note(out, "%s, the fastest order, is %s %s, the slowest: %s against %s %s.",
                       side.best->stage,
                       be_show_comparison(be_speedup(side.best, BE_CALL, side.worst)).text,
-                      side.worst->stage, be_show_number(number(side.best, key)).text,
-                      be_show_number(number(side.worst, key)).text,
+                      side.worst->stage, be_show_number(be_number_of(side.best, key)).text,
+                      be_show_number(be_number_of(side.worst, key)).text,
                       on_gpu ? "sectors a request" : "cache lines an element");
     if (side.best && side.automatic)
         be_print_note(out, "%s runs at %s the speed of %s.", side.automatic->stage,

@@ -61,7 +61,7 @@ static void price_element(be_text *more, const be_results *results, const be_row
 
 static void price_launch(be_text *more, const be_results *results, const be_row *wrong)
 {
-    double launches = be_find_parameter(wrong, "launches")->number;
+    double launches = be_number_of(wrong, "launches");
     double extra = seconds(wrong) - seconds(be_right_way(results, wrong));
     if (launches > 1 && extra > 0)
         be_text_print(more, " Each of its %.0f launches adds %s.", launches,

@@ -6,55 +6,44 @@
 #include <float.h>
 #include <math.h>
 
-static const be_row *find(const be_results *results, const char *stage)
-{
-    return results->row_count ? be_find_stage(results, &results->rows[0], stage) : NULL;
-}
-
-static double number(const be_row *row, const char *key)
-{
-    const be_row_parameter *parameter = be_find_parameter(row, key);
-    return parameter ? parameter->number : NAN;
-}
-
 static void compare_libraries(FILE *out, const be_results *results)
 {
-    const be_row *serial = find(results, "serial");
-    const be_row *simd = find(results, "simd");
+    const be_row *serial = be_stage_row(results, "serial");
+    const be_row *simd = be_stage_row(results, "simd");
     if (serial && simd)
         be_print_note(out, "On one core, simd is %s serial: %s an element against %s.",
                       be_show_comparison(be_speedup(simd, BE_CALL, serial)).text,
                       be_show_time(be_median(simd, BE_CALL) / (double)simd->size).text,
                       be_show_time(be_median(serial, BE_CALL) / (double)serial->size).text);
-    if (fusion_scalar_calls && (simd || find(results, "openmp")))
+    if (fusion_scalar_calls && (simd || be_stage_row(results, "openmp")))
         be_print_note(out, "%s", fusion_scalar_calls);
 }
 
 static void print_saving(FILE *out, const be_results *results, const char *stage)
 {
-    const be_row *unfused = find(results, "unfused");
-    const be_row *row = find(results, stage);
+    const be_row *unfused = be_stage_row(results, "unfused");
+    const be_row *row = be_stage_row(results, stage);
     if (!unfused || !row)
         return;
-    double before = number(unfused, "bytes_moved");
-    double after = number(row, "bytes_moved");
+    double before = be_number_of(unfused, "bytes_moved");
+    double after = be_number_of(row, "bytes_moved");
     be_print_note(out,
                   "%s saves %s of the %s that unfused loads and stores, and %.0f of its %.0f "
                   "launches. By bytes alone it would be %s faster; it is %s unfused.",
                   stage, be_show_bytes(before - after).text, be_show_bytes(before).text,
-                  number(unfused, "passes") - number(row, "passes"), number(unfused, "passes"),
-                  be_show_ratio(before / after).text,
+                  be_number_of(unfused, "passes") - be_number_of(row, "passes"),
+                  be_number_of(unfused, "passes"), be_show_ratio(before / after).text,
                   be_show_comparison(be_speedup(row, BE_CALL, unfused)).text);
 }
 
 // Fewer bytes save time only where memory was what held the kernels back.
 static void print_memory_share(FILE *out, const be_results *results)
 {
-    const be_row *unfused = find(results, "unfused");
+    const be_row *unfused = be_stage_row(results, "unfused");
     double ceiling = results->context.ceilings.device.bandwidth;
     if (!unfused || !(ceiling > 0))
         return;
-    double share = number(unfused, "bytes_moved") / be_median(unfused, BE_CALL) / ceiling;
+    double share = be_number_of(unfused, "bytes_moved") / be_median(unfused, BE_CALL) / ceiling;
     be_print_note(out, "Counting its temporaries, unfused uses %.0f%% of the device's bandwidth%s.",
                   100 * share, share < 0.5 ? ", so bytes are not what limits it" : "");
 }
@@ -62,8 +51,8 @@ static void print_memory_share(FILE *out, const be_results *results)
 static void compare_map(FILE *out, const be_results *results, const char *where,
                         const char *map_stage, const char *hand_stage)
 {
-    const be_row *map = find(results, map_stage);
-    const be_row *hand = find(results, hand_stage);
+    const be_row *map = be_stage_row(results, map_stage);
+    const be_row *hand = be_stage_row(results, hand_stage);
     if (map && hand)
         be_print_note(out, "%s, the cached maps of %s take %s the time of %s.", where, map_stage,
                       be_show_ratio(be_speedup(hand, BE_CALL, map)).text, hand_stage);
@@ -80,10 +69,10 @@ static void print_errors(FILE *out, const be_results *results)
             fprintf(out, "%-24s %18s %12s %12s\n", "- There and back again:", "largest |back - x|",
                     "in epsilons", "back == x");
         first = false;
-        double error = number(row, "x_error");
+        double error = be_number_of(row, "x_error");
         fprintf(out, "    %-20s %18.1e %12.1f %11.0f%%\n", row->stage, error,
                 error / (row->dtype == BE_F32 ? FLT_EPSILON : DBL_EPSILON),
-                100 * number(row, "x_exact") / (double)row->size);
+                100 * be_number_of(row, "x_exact") / (double)row->size);
     }
 }
 

@@ -44,7 +44,7 @@ void ssa_conclude(FILE *out, const be_results *results)
     const be_row *like = largest_counted(results);
     if (!like)
         return;
-    double jumps = be_find_parameter(like, "jumps")->number;
+    double jumps = be_number_of(like, "jumps");
     print_rates(out, results, like, jumps);
 
     const be_row *generated = be_find_stage(results, like, "generated");
@@ -59,6 +59,6 @@ void ssa_conclude(FILE *out, const be_results *results)
                   "runs ends, which leaves %.0f%% of its lanes idle (calculated from the jumps of "
                   "these %s runs).",
                   be_show_number(jumps / (double)like->size).text,
-                  100 * be_find_parameter(like, "calculated_idle_share")->number,
+                  100 * be_number_of(like, "calculated_idle_share"),
                   be_show_count(like->size).text);
 }

@@ -57,21 +57,14 @@ static void lifted_device(be_device *gpu, const be_data *d)
     be_lift_launch(state->lift, gpu, &runs, d->device[SAMPLES], &state->error);
 }
 
-static const be_row *find(const be_results *results, const char *stage)
-{
-    for (size_t i = 0; i < results->row_count; i++)
-        if (results->rows[i].outcome == BE_MEASURED && strcmp(results->rows[i].stage, stage) == 0)
-            return &results->rows[i];
-    return NULL;
-}
-
 static void conclude(FILE *out, const be_results *results)
 {
-    const be_row *by_hand = find(results, "by_hand"), *host = find(results, "lifted");
+    const be_row *by_hand = be_stage_row(results, "by_hand"),
+                 *host = be_stage_row(results, "lifted");
     if (by_hand && host)
         be_print_note(out, "The lifted file is %s the loop written by hand.",
                       be_show_comparison(be_speedup(host, BE_CALL, by_hand)).text);
-    const be_row *serial = find(results, "serial");
+    const be_row *serial = be_stage_row(results, "serial");
     const be_row_parameter *mean = serial ? be_find_parameter(serial, "mean_steps") : NULL;
     const be_row_parameter *idle = serial ? be_find_parameter(serial, "calculated_idle") : NULL;
     if (mean && idle)

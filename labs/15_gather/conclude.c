@@ -12,16 +12,9 @@
 #include <math.h>
 #include <string.h>
 
-// The last measured row of the stage, or NULL.
 static const be_row *row_of(const be_results *results, const be_stage *stage)
 {
-    for (size_t i = results->row_count; i-- > 0;) {
-        const be_row *row = &results->rows[i];
-        if (row->outcome == BE_MEASURED && strcmp(row->stage, stage->name) == 0 &&
-            strcmp(row->operation, stage->operation->name) == 0)
-            return row;
-    }
-    return NULL;
+    return be_find_measured(results, stage->operation->name, stage->name);
 }
 
 // Adds "1.20x slower on the CPU" or the like to a list, if both stages were measured.

@@ -7,12 +7,6 @@
 #include <math.h>
 #include <string.h>
 
-static double parameter(const be_row *row, const char *key)
-{
-    const be_row_parameter *found = be_find_parameter(row, key);
-    return found ? found->number : NAN;
-}
-
 static bool is_streamed(const be_row *row)
 {
     return row->outcome == BE_MEASURED && be_find_parameter(row, "streamed_bytes");
@@ -42,14 +36,14 @@ static void print_copies(FILE *out, const be_results *results, const be_row *lik
 
 static void print_streaming(FILE *out, const be_results *results, const be_row *row)
 {
-    double rate = parameter(row, "streamed_bytes") / be_median(row, BE_CALL);
+    double rate = be_number_of(row, "streamed_bytes") / be_median(row, BE_CALL);
     double link = results->context.ceilings.upload_bandwidth;
     char share[64] = "";
     if (link > 0)
         be_format(share, sizeof share, ", which is %.0f%% of the link's %s GB/s", 100 * rate / link,
                   be_show_number(link / 1e9).text);
     be_print_note(out, "%s streams the rows in %s blocks from %s memory, at %s GB/s%s.%s",
-                  row->stage, be_show_count((size_t)parameter(row, "streamed_blocks")).text,
+                  row->stage, be_show_count((size_t)be_number_of(row, "streamed_blocks")).text,
                   be_find_parameter(row, "host_memory")->text, be_show_number(rate / 1e9).text,
                   share, results->context.device.is_gpu ? "" : " Here the link is only a memcpy.");
 }
