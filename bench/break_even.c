@@ -2,6 +2,7 @@
 #include "bench/break_even.h"
 
 #include "bench/break_even_track.h"
+#include "bench/cases.h"
 #include "bench/ceilings.h"
 #include "bench/interrupt.h"
 #include "src/support/units.h"
@@ -59,8 +60,7 @@ static bool advance(const be_rig *rig, const be_options *options, cursor *at)
 
 static size_t allowed_size(const be_operation *operation, size_t asked, size_t otherwise)
 {
-    size_t n = asked ? asked : otherwise;
-    return operation->largest_size && n > operation->largest_size ? operation->largest_size : n;
+    return be_allowed_size(operation, asked ? asked : otherwise);
 }
 
 static const char *what_is_missing(const be_rig *rig, const be_options *options)

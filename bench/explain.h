@@ -14,8 +14,8 @@ const char *be_lab_being_explained(void);
 
 // One device stage, at one block size.
 typedef struct {
-    be_row
-        row; // its name. The outcome is BE_MEASURED if it gave the right answer, and was counted.
+    // Its name. The outcome is BE_MEASURED if it gave the right answer, and was counted.
+    be_row row;
     be_name label;
     be_counts counts;
 } be_counted;
@@ -31,8 +31,6 @@ typedef struct {
 
 // Whether stage `index` is the first device stage of its operation.
 bool be_opens_operation(const be_stage *const *stages, int index);
-be_type be_explained_dtype(const be_options *options, const be_operation *operation);
-size_t be_explained_size(const be_options *options, const be_operation *operation);
 // How many times more work the operation is than --explain would choose for itself.
 double be_explained_load(const be_options *options, const be_operation *operation);
 // The second run's work. `wrong` is set if a stage gave a wrong answer.

@@ -1,7 +1,7 @@
 // The run under Oclgrind: each device stage is called once, checked, and counted.
 #include "bench/explain.h"
 
-#include "bench/measure.h"
+#include "bench/cases.h"
 #include "bench/print/print.h"
 #include "src/support/text.h"
 
@@ -45,11 +45,6 @@ static bool has_few_elements(be_plan plan)
     return true;
 }
 
-be_type be_explained_dtype(const be_options *options, const be_operation *operation)
-{
-    return options->dtype >= 0 ? (be_type)options->dtype : operation->default_dtype;
-}
-
 static size_t usual_size(const be_operation *operation)
 {
     if (operation->explain_size)
@@ -63,16 +58,16 @@ static size_t usual_size(const be_operation *operation)
     return n;
 }
 
-size_t be_explained_size(const be_options *options, const be_operation *operation)
+static size_t explained_size(const be_options *options, const be_operation *operation)
 {
     size_t n = options->sizes[0] ? options->sizes[0] : usual_size(operation);
-    return operation->largest_size && n > operation->largest_size ? operation->largest_size : n;
+    return be_allowed_size(operation, n);
 }
 
 double be_explained_load(const be_options *options, const be_operation *operation)
 {
-    size_t n = be_explained_size(options, operation);
-    return work_of(operation->plan(n, be_explained_dtype(options, operation))) / USUAL_WORK;
+    size_t n = explained_size(options, operation);
+    return work_of(operation->plan(n, be_asked_dtype(options, operation))) / USUAL_WORK;
 }
 
 static bool begin(simulation *run, be_error *error)
@@ -135,8 +130,8 @@ static void count_stage(simulation *run, be_problem *problem, const be_stage *st
 static bool count_case(simulation *run, be_counted_case *counted, be_error *error)
 {
     const be_operation *operation = counted->operation;
-    size_t n = be_explained_size(run->options, operation);
-    be_type dtype = be_explained_dtype(run->options, operation);
+    size_t n = explained_size(run->options, operation);
+    be_type dtype = be_asked_dtype(run->options, operation);
     if (!be_problem_fits(&run->rig, operation, n, dtype, true, error))
         return false;
     counted->stages = calloc(BE_MAX_STAGES * MOST_BLOCK_SIZES, sizeof *counted->stages);

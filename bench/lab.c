@@ -3,11 +3,11 @@
 #include "bench/lab.h"
 
 #include "bench/break_even.h"
+#include "bench/cases.h"
 #include "bench/ceilings.h"
 #include "bench/crossover.h"
 #include "bench/explain.h"
 #include "bench/interrupt.h"
-#include "bench/measure.h"
 #include "bench/options.h"
 #include "bench/print/print.h"
 #include "src/ranks/launcher.h"
@@ -33,86 +33,16 @@ typedef struct {
     be_error error;
 } lab_run;
 
-typedef bool (*case_visitor)(lab_run *run, const be_case *chosen);
-
-static bool has_device_stage(const lab_run *run, const be_operation *operation)
+static be_cases cases_of(const lab_run *run)
 {
-    for (const be_stage *const *stage = run->options.stages; *stage; stage++)
-        if ((*stage)->operation == operation && (*stage)->device)
-            return true;
-    return false;
+    return (be_cases){run->lab, &run->options, &run->rig};
 }
 
-// Whether an operation that would run in f64 runs in f32 instead, for the device's sake.
-static bool falls_back_to_f32(const lab_run *run, const be_operation *operation)
+static bool check_fit(const be_case *chosen, void *context)
 {
-    return run->options.dtype < 0 && !operation->both_dtypes &&
-           operation->default_dtype == BE_F64 && run->rig.gpu && !run->rig.device.has_f64 &&
-           has_device_stage(run, operation);
-}
-
-static bool climbs_ladder(const lab_run *run, const be_operation *operation)
-{
-    return operation->is_ladder && !run->options.sizes[1];
-}
-
-static bool visit_series(lab_run *run, const be_case *chosen, case_visitor visit)
-{
-    const be_series *series = run->options.series;
-    for (size_t step = 0; series ? series->choose(step) : step == 0; step++)
-        if (!visit(run, chosen))
-            return false;
-    return true;
-}
-
-static bool visit_sizes(lab_run *run, be_case chosen, case_visitor visit)
-{
-    size_t last = run->options.sizes[1];
-    if (!last && run->lab->default_size)
-        last = run->lab->default_size(&run->rig, chosen.operation, chosen.dtype);
-    if (!last)
-        last = chosen.operation->default_size;
-    if (chosen.operation->largest_size && last > chosen.operation->largest_size)
-        last = chosen.operation->largest_size;
-    size_t first = run->options.sweep ? run->options.sizes[0] : last;
-    bool ladder = climbs_ladder(run, chosen.operation);
-    for (chosen.n = ladder ? 1 : first; chosen.n < last; chosen.n *= ladder ? 8 : 2)
-        if (!visit_series(run, &chosen, visit))
-            return false;
-    chosen.n = last;
-    return visit_series(run, &chosen, visit);
-}
-
-static bool visit_dtypes(lab_run *run, const be_operation *operation, case_visitor visit)
-{
-    be_case chosen = {operation, 0, operation->default_dtype, run->options.stages};
-    if (run->options.dtype >= 0)
-        chosen.dtype = (be_type)run->options.dtype;
-    if (falls_back_to_f32(run, operation))
-        chosen.dtype = BE_F32;
-    if (!visit_sizes(run, chosen, visit))
-        return false;
-    chosen.dtype = chosen.dtype == BE_F32 ? BE_F64 : BE_F32;
-    return run->options.dtype >= 0 || !operation->both_dtypes || visit_sizes(run, chosen, visit);
-}
-
-static bool visit_cases(lab_run *run, case_visitor visit)
-{
-    const be_stage *const *stages = run->options.stages;
-    for (int i = 0; stages[i]; i++) {
-        int first = 0;
-        while (stages[first]->operation != stages[i]->operation)
-            first++;
-        if (first == i && !visit_dtypes(run, stages[i]->operation, visit))
-            return false;
-    }
-    return true;
-}
-
-static bool check_fit(lab_run *run, const be_case *chosen)
-{
+    lab_run *run = context;
     return be_problem_fits(&run->rig, chosen->operation, chosen->n, chosen->dtype,
-                           has_device_stage(run, chosen->operation), &run->error);
+                           be_has_device_stage(cases_of(run), chosen->operation), &run->error);
 }
 
 static FILE *progress_stream(const lab_run *run)
@@ -120,10 +50,11 @@ static FILE *progress_stream(const lab_run *run)
     return isatty(fileno(run->err)) ? run->err : NULL;
 }
 
-static bool measure(lab_run *run, const be_case *chosen)
+static bool measure(const be_case *chosen, void *context)
 {
+    lab_run *run = context;
     be_rig rig = run->rig;
-    rig.quick |= climbs_ladder(run, chosen->operation);
+    rig.quick |= be_climbs_ladder(cases_of(run), chosen->operation);
     rig.watches_machine = !rig.quick && !run->options.sweep && !run->lab->measures_ceilings;
     return be_measure_case(&rig, chosen, &run->results, progress_stream(run), &run->error);
 }
@@ -159,7 +90,7 @@ static void introduce(const lab_run *run)
         be_print_note(run->out, "%d threads are sharing the %d CPUs that this process may use.",
                       run->rig.threads, run->rig.host.threads);
     for (const be_stage *const *stage = run->options.stages; *stage; stage++) {
-        if (!run->options.break_even && falls_back_to_f32(run, (*stage)->operation)) {
+        if (!run->options.break_even && be_falls_back_to_f32(cases_of(run), (*stage)->operation)) {
             be_print_note(run->out, "The device has no f64, so this run is in f32.");
             break;
         }
@@ -284,7 +215,7 @@ static bool begin(lab_run *run, int argc, char **argv, int *status)
     if ((options->against && !be_load_profile(options->against, &run->card, &run->error)) ||
         !open_rig(run) ||
         !(options->break_even ? be_check_break_even(&run->rig, options, &run->error)
-                              : visit_cases(run, check_fit))) {
+                              : be_visit_cases(cases_of(run), check_fit, run))) {
         *status = be_exit_status(&run->error);
         return false;
     }
@@ -335,7 +266,7 @@ static int run_stages(lab_run *run, int argc, char **argv)
     if (run->options.break_even)
         return run_break_even(run);
     introduce(run);
-    if (!visit_cases(run, measure))
+    if (!be_visit_cases(cases_of(run), measure, run))
         return 1;
     find_ceilings(run);
     return finish(run);

@@ -2,7 +2,7 @@
 // and report. Every rank takes each step, and rank 0 alone prints and writes.
 #include "bench/scaling.h"
 
-#include "bench/options.h"
+#include "bench/cases.h"
 #include "bench/print/print.h"
 #include "bench/scaling_measure.h"
 #include "src/support/file.h"
@@ -84,15 +84,10 @@ static bool measure_sizes(scaling_run *run, const be_stage *first)
 {
     const be_options *options = &run->options;
     const be_operation *operation = first->operation;
-    be_case chosen = {operation, 0, operation->default_dtype, options->stages};
-    if (options->dtype >= 0)
-        chosen.dtype = (be_type)options->dtype;
-    else if (!run->has_f64 && (first->device || first->host[BE_F32]))
+    be_case chosen = {operation, 0, be_asked_dtype(options, operation), options->stages};
+    if (options->dtype < 0 && !run->has_f64 && (first->device || first->host[BE_F32]))
         chosen.dtype = BE_F32;
-    size_t last = options->sizes[1];
-    if (!last)
-        last = run->lab->default_size ? run->lab->default_size(&run->rig, operation, chosen.dtype)
-                                      : operation->default_size;
+    size_t last = be_last_size((be_cases){run->lab, options, &run->rig}, operation, chosen.dtype);
     be_broadcast(&run->teams.all, &last, sizeof last); // another node's default might differ
     for (chosen.n = options->sweep ? options->sizes[0] : last; chosen.n < last; chosen.n *= 2)
         if (!be_measure_scaling(&run->rig, &run->teams, &chosen, &run->results, &run->error))

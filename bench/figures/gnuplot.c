@@ -98,7 +98,7 @@ void be_figure_heading(be_figure *figure, const char *heading)
     be_figure_text(figure, "heading", 0, heading, HEADING_WIDTH);
 }
 
-bool be_is_figure_format(const char *format)
+static bool is_figure_format(const char *format)
 {
     return strcmp(format, "svg") == 0 || strcmp(format, "png") == 0 || strcmp(format, "pdf") == 0;
 }
@@ -109,7 +109,7 @@ static char *whole_script(const be_figure *figure, const char *format, const cha
 {
     const char *style = be_embedded("plots/style.gp");
     const char *body = be_embedded(figure->script);
-    if (!style || !body || !be_is_figure_format(format)) {
+    if (!style || !body || !is_figure_format(format)) {
         be_set_error(error, BE_FAILED, "this build cannot draw %s as %s", figure->script, format);
         return NULL;
     }

@@ -23,7 +23,6 @@ void be_figure_heading(be_figure *figure, const char *heading);
 // `names` ends with NULL.
 void be_figure_arrays(be_figure *figure, const char *const *names, size_t count);
 
-bool be_is_figure_format(const char *format); // "svg", "png" or "pdf"
 // Whether gnuplot is installed, asked before a long run rather than after it.
 bool be_check_gnuplot(be_error *error);
 // The figure as an SVG document, for the caller to free.

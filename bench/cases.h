@@ -1,0 +1,29 @@
+// Which cases a lab's flags ask for: the operations, and the dtypes and sizes of each.
+#ifndef BENCH_CASES_H
+#define BENCH_CASES_H
+
+#include "bench/measure.h"
+#include "bench/options.h"
+
+// --dtype, or else the operation's default.
+be_type be_asked_dtype(const be_options *options, const be_operation *operation);
+// `n`, cut down to the operation's largest size if it has one.
+size_t be_allowed_size(const be_operation *operation, size_t n);
+
+typedef struct {
+    const be_lab *lab;
+    const be_options *options;
+    const be_rig *rig;
+} be_cases;
+
+// The one size of a run, or the last of a sweep.
+size_t be_last_size(be_cases cases, const be_operation *operation, be_type dtype);
+bool be_has_device_stage(be_cases cases, const be_operation *operation);
+// Whether an operation that would run in f64 runs in f32 instead, for the device's sake.
+bool be_falls_back_to_f32(be_cases cases, const be_operation *operation);
+bool be_climbs_ladder(be_cases cases, const be_operation *operation);
+
+// Visits the cases in the order of the lab's stages. Stops, and is false, when `visit` is false.
+bool be_visit_cases(be_cases cases, bool (*visit)(const be_case *, void *context), void *context);
+
+#endif
