@@ -3,67 +3,31 @@
 
 #include "src/support/units.h"
 
-#include <stdlib.h>
-
 typedef struct {
     be_ssa_method method;
     bool on_every_core;
 } strategy;
 
-typedef struct {
-    be_ensemble ensemble;
-    be_simulator *simulator;
-    be_error error;
-} simulation;
-
-// Code is generated and compiled here, outside the clocks.
 static bool open_simulator(be_device *gpu, be_data *d, be_error *error)
 {
     const strategy *chosen = d->variant;
-    if (d->dtype != BE_F64)
-        return be_fail(error, BE_UNSUPPORTED, "it has no f32 version");
     if (chosen->on_every_core && !be_needs_openmp(gpu, d, error))
         return false;
-    simulation *self = d->state = calloc(1, sizeof *self);
-    if (!self)
-        return be_fail(error, BE_FAILED, "out of memory");
-    self->ensemble = ssa_ensemble(d->seed);
-    if (!self->ensemble.network)
-        return be_fail(error, BE_FAILED, "the model cannot be read");
-    self->simulator = be_simulator_open(&self->ensemble, chosen->method, gpu,
-                                        chosen->on_every_core ? d->threads : 1, error);
-    return self->simulator != NULL;
+    return ssa_open_simulator(gpu, d, chosen->method, chosen->on_every_core ? d->threads : 1,
+                              error);
 }
 
 static void on_host(const be_data *d)
 {
-    simulation *self = d->state;
+    ssa_simulation *self = d->state;
     be_simulate(self->simulator, 0, d->n, d->host[STATES], &self->error);
 }
 
 static void on_device(be_device *gpu, const be_data *d)
 {
     (void)gpu;
-    simulation *self = d->state;
+    ssa_simulation *self = d->state;
     be_simulate_on_device(self->simulator, 0, d->n, d->device[STATES], &self->error);
-}
-
-static bool compare(const be_data *d, int operand, const void *expected, double *max_error,
-                    be_error *error)
-{
-    (void)operand;
-    const simulation *self = d->state;
-    if (self->error.status != BE_OK)
-        return be_fail(error, self->error.status, "%s", self->error.message);
-    return ssa_check(d, expected, max_error, error);
-}
-
-static void close_simulator(be_device *gpu, be_data *d)
-{
-    (void)gpu;
-    simulation *self = d->state;
-    be_simulator_close(self->simulator);
-    free(self);
 }
 
 static void introduce(FILE *out, const be_rig *rig)
@@ -81,9 +45,9 @@ static void introduce(FILE *out, const be_rig *rig)
                        .operation = &ssa_operation,                                                \
                        .variant = &(const strategy){method_, on_every_core_},                      \
                        .prepare = open_simulator,                                                  \
-                       .compare = compare,                                                         \
+                       .compare = ssa_compare,                                                     \
                        .describe = ssa_describe,                                                   \
-                       .finish = close_simulator,                                                  \
+                       .finish = ssa_close_simulator,                                              \
                        __VA_ARGS__})
 
 static const be_stage *const stages[] = {

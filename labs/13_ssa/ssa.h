@@ -33,6 +33,22 @@ bool ssa_check(const be_data *d, const int32_t *expected, double *max_error, be_
 // Adds `jumps` and `calculated_idle_share`, as the reference counted them.
 bool ssa_describe(const be_data *d, be_row *row, be_error *error);
 
+// --- simulator.c: the hooks of a stage, here and in lab 16
+
+// The stage's `state`.
+typedef struct {
+    be_ensemble ensemble;
+    be_simulator *simulator;
+    be_error error; // from a call, for ssa_compare() to report
+} ssa_simulation;
+
+// Code is generated and compiled here, outside the clocks.
+bool ssa_open_simulator(be_device *gpu, be_data *d, be_ssa_method method, int threads,
+                        be_error *error);
+bool ssa_compare(const be_data *d, int operand, const void *expected, double *max_error,
+                 be_error *error);
+void ssa_close_simulator(be_device *gpu, be_data *d);
+
 // --- conclude.c
 
 void ssa_conclude(FILE *out, const be_results *results);

@@ -3,17 +3,10 @@
 #include "labs/16_mpi/stages.h"
 #include "src/ssa/lanes.h"
 
-#include <stdlib.h>
-
-typedef struct {
-    be_ensemble ensemble;
-    be_simulator *simulator;
-} simulation;
-
 // Run i draws from stream i whichever rank has it, so the answer does not depend on their number.
 static void simulate(const be_data *d)
 {
-    const simulation *self = d->state;
+    const ssa_simulation *self = d->state;
     size_t words = (size_t)SSA_SAVES * self->ensemble.network->species_count; // in one run
     int32_t *states = d->host[STATES];
     be_error error = {0};
@@ -27,7 +20,7 @@ static void simulate(const be_data *d)
 // Lanes fall idle as a batch ends, so even the smallest batch fills every thread's lanes twice.
 static void simulate_dealt(const be_data *d)
 {
-    const simulation *self = d->state;
+    const ssa_simulation *self = d->state;
     size_t words = (size_t)SSA_SAVES * self->ensemble.network->species_count;
     int32_t *states = d->host[STATES];
     be_error error = {0};
@@ -51,32 +44,7 @@ static void simulate_on_device(be_device *gpu, const be_data *d)
 
 static bool open_simulator(be_device *gpu, be_data *d, be_error *error)
 {
-    if (d->dtype != BE_F64)
-        return be_fail(error, BE_UNSUPPORTED, "it has no f32 version");
-    simulation *self = d->state = calloc(1, sizeof *self);
-    if (!self)
-        return be_fail(error, BE_FAILED, "out of memory");
-    self->ensemble = ssa_ensemble(d->seed);
-    if (!self->ensemble.network)
-        return be_fail(error, BE_FAILED, "the model cannot be read");
-    self->simulator = be_simulator_open(&self->ensemble, gpu ? BE_SSA_GENERATED : BE_SSA_SIMD, gpu,
-                                        d->threads, error);
-    return self->simulator != NULL;
-}
-
-static bool compare(const be_data *d, int operand, const void *expected, double *max_error,
-                    be_error *error)
-{
-    (void)operand;
-    return ssa_check(d, expected, max_error, error);
-}
-
-static void close_simulator(be_device *gpu, be_data *d)
-{
-    (void)gpu;
-    simulation *self = d->state;
-    be_simulator_close(self->simulator);
-    free(self);
+    return ssa_open_simulator(gpu, d, gpu ? BE_SSA_GENERATED : BE_SSA_SIMD, d->threads, error);
 }
 
 const be_stage ensemble_on_cpus = {
@@ -85,8 +53,8 @@ const be_stage ensemble_on_cpus = {
     .operation = &ssa_operation,
     .host = {[BE_F64] = simulate},
     .prepare = open_simulator,
-    .compare = compare,
-    .finish = close_simulator,
+    .compare = ssa_compare,
+    .finish = ssa_close_simulator,
 };
 
 const be_stage ensemble_dealt = {
@@ -95,8 +63,8 @@ const be_stage ensemble_dealt = {
     .operation = &ssa_operation,
     .host = {[BE_F64] = simulate_dealt},
     .prepare = open_simulator,
-    .compare = compare,
-    .finish = close_simulator,
+    .compare = ssa_compare,
+    .finish = ssa_close_simulator,
 };
 
 const be_stage ensemble_on_devices = {
@@ -106,6 +74,6 @@ const be_stage ensemble_on_devices = {
     .device = simulate_on_device,
     .writes_host = true,
     .prepare = open_simulator,
-    .compare = compare,
-    .finish = close_simulator,
+    .compare = ssa_compare,
+    .finish = ssa_close_simulator,
 };
