@@ -103,6 +103,20 @@ static inline geometry cover(size_t count, size_t threads)
 #define fetch(array) ((const __typeof__(*(array)) *)checker->fetch(array))
 #define fail(...) checker->fail(__VA_ARGS__)
 
+// The four words at `position` of a random stream, to check a kernel that draws its own numbers.
+// It is Philox4x32-10, written apart from the header that kernels use.
+static inline void reference_philox(uint32_t x[4], uint64_t seed, uint32_t stream,
+                                    uint32_t position)
+{
+    x[0] = position, x[1] = 0, x[2] = stream, x[3] = 0;
+    for (uint32_t turn = 0; turn < 10; turn++) {
+        uint64_t first = 0xD2511F53ULL * x[0], second = 0xCD9E8D57ULL * x[2];
+        x[0] = (uint32_t)(second >> 32) ^ x[1] ^ ((uint32_t)seed + turn * 0x9E3779B9U);
+        x[2] = (uint32_t)(first >> 32) ^ x[3] ^ ((uint32_t)(seed >> 32) + turn * 0xBB67AE85U);
+        x[1] = (uint32_t)second, x[3] = (uint32_t)first;
+    }
+}
+
 // The machinery of launch().
 static inline argument array_argument_(const void *array)
 {
