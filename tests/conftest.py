@@ -3,6 +3,7 @@
 import fnmatch
 import json
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -35,6 +36,12 @@ def root():
 @pytest.fixture(scope="session")
 def build():
     return ROOT / os.environ.get("BREAKEVEN_BUILD", "build")
+
+
+@pytest.fixture(scope="session")
+def sanitizers(build):
+    """The flags that a program needs to link with the library, when that is sanitized."""
+    return re.findall(r"-(?:fsanitize=|static-lib)\S+", (build / "config.mk").read_text())
 
 
 @pytest.fixture(scope="session")

@@ -132,7 +132,7 @@ def test_lift_leaves_out_a_device_that_one_rank_lacks(mpirun, programs, opencl, 
 
 
 @pytest.fixture
-def driver(mpirun, root, build, programs, tmp_path):
+def driver(mpirun, root, build, sanitizers, programs, tmp_path):
     """Builds tests/data/ranks_driver.c, and gives a function that runs it."""
     if not (build / "libbreakeven.a").exists():
         pytest.skip("needs libbreakeven.a")
@@ -145,7 +145,7 @@ def driver(mpirun, root, build, programs, tmp_path):
         for name in ("# CC", "CONFIG_OPENMP", "CONFIG_LDLIBS")
     )
     program = tmp_path / "bin/driver"
-    compiler += re.findall(r"-(?:fsanitize=|static-lib)\S+", config)
+    compiler += sanitizers
     command = [*compiler, *openmp, "-O2", f"-I{root}", f"-I{root}/include", "-o", program]
     command += [root / "tests/data/ranks_driver.c", build / "libbreakeven.a", *libraries]
     subprocess.run([*command, "-lpthread", "-ldl", "-lm"], check=True)

@@ -48,8 +48,10 @@ cusparseStatus_t cusparseCreateDnVec(cusparseDnVecDescr_t *v, int64_t size, void
     **v = (struct cusparseDnVecDescr){size, values, type};
     return 0;
 }
-cusparseStatus_t cusparseDestroySpMat(cusparseConstSpMatDescr_t a) { alive--; return 0; }
-cusparseStatus_t cusparseDestroyDnVec(cusparseConstDnVecDescr_t v) { alive--; return 0; }
+cusparseStatus_t cusparseDestroySpMat(cusparseConstSpMatDescr_t a)
+{ free((void *)a), alive--; return 0; }
+cusparseStatus_t cusparseDestroyDnVec(cusparseConstDnVecDescr_t v)
+{ free((void *)v), alive--; return 0; }
 #define PRODUCT cusparseHandle_t handle, cusparseOperation_t op, const void *alpha, \
     cusparseConstSpMatDescr_t a, cusparseConstDnVecDescr_t x, const void *beta, \
     cusparseDnVecDescr_t y, cudaDataType type, cusparseSpMVAlg_t algorithm
@@ -171,15 +173,13 @@ def install(build, standin, tmp_path):
 
 
 @pytest.fixture
-def call(build, standin, tmp_path):
+def call(build, sanitizers, standin, tmp_path):
     """Runs PROGRAM with the toolkit `known` on the loader's path, and `home` as CUDA_HOME."""
     library = build / "libbreakeven.a"
-    if b"__asan_" in library.read_bytes():
-        pytest.skip("links the library without a sanitizer")
 
     def run_program(*arguments, real="float", **env):
         flags = [f"-DREAL={real}", f"-I{ROOT}", f"-I{ROOT}/include", library]
-        compile_c(PROGRAM, tmp_path / "program", *flags, "-fopenmp", "-lm", "-ldl")
+        compile_c(PROGRAM, tmp_path / "program", *flags, *sanitizers, "-fopenmp", "-lm", "-ldl")
         env["LD_LIBRARY_PATH"] = f"{tmp_path}/known/lib64:{standin['LD_LIBRARY_PATH']}"
         env["CUDA_HOME"] = str(tmp_path / "home")
         command = [tmp_path / "program", *arguments]

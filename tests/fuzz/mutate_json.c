@@ -78,9 +78,9 @@ size_t mutate_json(char *bytes, size_t length, size_t room, unsigned seed)
         change(root, &seed);
         text = cJSON_PrintUnformatted(root);
     }
-    size_t changed = text && strlen(text) <= room ? strlen(text) : 0;
+    size_t changed = text && strlen(text) < room ? strlen(text) : 0;
     if (changed)
-        memcpy(bytes, text, changed);
+        memcpy(bytes, text, changed + 1);
     cJSON_free(text);
     cJSON_Delete(root);
     return changed;
