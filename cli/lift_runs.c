@@ -8,11 +8,6 @@
 
 enum { RUNS_FOR_A_THREAD = 64, RUNS_FOR_A_GPU = 1 << 16, MOST_BATCH_SAMPLES = 1 << 22 };
 
-static size_t smaller(size_t a, size_t b)
-{
-    return a < b ? a : b;
-}
-
 static size_t outputs_of(const lift_job *job)
 {
     return (size_t)be_lift_outputs(job->lift);
