@@ -68,6 +68,9 @@ static bool try_marked_folder(char folder[BE_MAX_PATH])
     return false;
 }
 
+// The labs/ folder that holds the exercises: $BREAKEVEN_EXERCISES (or the labs/ inside it), else
+// that of a marked folder at or above the current one, else the one beside the program, else the
+// one in the current folder, else the installed one.
 static bool find_labs(bool wants_original, char folder[BE_MAX_PATH], be_error *error)
 {
     const char *chosen = getenv("BREAKEVEN_EXERCISES");
@@ -85,11 +88,6 @@ static bool find_labs(bool wants_original, char folder[BE_MAX_PATH], be_error *e
                    "there are no exercises in %s/labs or ./labs; set BREAKEVEN_EXERCISES to the "
                    "labs folder",
                    data);
-}
-
-bool be_find_labs_folder(char folder[BE_MAX_PATH], be_error *error)
-{
-    return find_labs(false, folder, error);
 }
 
 bool be_find_original_course(char folder[BE_MAX_PATH], be_error *error)
@@ -239,7 +237,7 @@ static bool read_exercises(const char *name, be_exercises *list, be_error *error
 {
     *list = (be_exercises){0};
     char labs[BE_MAX_PATH];
-    if (!be_find_labs_folder(labs, error))
+    if (!find_labs(false, labs, error))
         return false;
     glob_t found;
     if (find_descriptions(labs, &found))

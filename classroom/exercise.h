@@ -37,11 +37,6 @@ typedef struct {
 // The file that marks a folder made by `breakeven init`.
 #define BE_COURSE_MARKER ".breakeven-course"
 
-// The labs/ folder that holds the exercises: $BREAKEVEN_EXERCISES (or the labs/ inside it), else
-// that of a marked folder at or above the current one, else the one beside the program, else the
-// one in the current folder, else the installed one.
-bool be_find_labs_folder(char folder[BE_MAX_PATH], be_error *error);
-
 // The real path of the folder above the labs/ that `breakeven init` copies. Never a marked one.
 bool be_find_original_course(char folder[BE_MAX_PATH], be_error *error);
 

@@ -112,18 +112,6 @@ static void test_the_vilar_kernel_fits_in_registers(void **state)
     assert_in_range(used.registers, 1, 128);
 }
 
-static int open_device(void **state)
-{
-    *state = open_test_device();
-    return 0;
-}
-
-static int close_device(void **state)
-{
-    be_device_close(*state);
-    return 0;
-}
-
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -134,5 +122,5 @@ int main(void)
         cmocka_unit_test(test_explosive_growth_ends_early),
         cmocka_unit_test(test_the_vilar_kernel_fits_in_registers),
     };
-    return cmocka_run_group_tests(tests, open_device, close_device);
+    return cmocka_run_group_tests(tests, open_shared_device, close_shared_device);
 }

@@ -142,19 +142,13 @@ static void check_size(tally *self, size_t n, be_type dtype)
     be_free_problem(&problem);
 }
 
-static double work(const be_operation *operation, size_t n, be_type dtype)
-{
-    be_plan plan = operation->plan(n, dtype);
-    return fmax(plan.bytes, be_plan_bytes(&plan, BE_IN_PLACE)) + fmax(plan.flops, 0);
-}
-
 static void test_at_awkward_sizes(void **state)
 {
     const size_list *list = is_set("BREAKEVEN_TEST_SMALL") ? &small_sizes : &usual_sizes;
     tally self = {.stage = *state};
     for (be_type dtype = BE_F32; dtype <= BE_F64; dtype++)
         for (const size_t *n = list->sizes; *n && self.failure.status == BE_OK; n++)
-            if (*n <= 2 || work(self.stage->operation, *n, dtype) <= list->most_work)
+            if (*n <= 2 || be_work(self.stage->operation, *n, dtype) <= list->most_work)
                 check_size(&self, *n, dtype);
     conclude(&self);
 }
