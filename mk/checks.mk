@@ -4,7 +4,7 @@
 
 TEST_PROGRAMS := $(patsubst %.c,$(BUILD)/%,$(sort $(wildcard tests/test_*.c)))
 TEST_SUPPORT := $(sort $(wildcard tests/support/*.c))
-FAULTS_PROGRAM := $(BUILD)/tests/every_array_call
+FAULTS_PROGRAM := $(if $(wildcard tests/faults/arrays.c),$(BUILD)/tests/every_array_call)
 TEST_CACHE := $(BUILD)/test-cache
 STANDIN_SOURCES := $(sort $(wildcard tests/standin/*.c))
 STANDIN := $(BUILD)/tests/standin/libcuda.so.1
