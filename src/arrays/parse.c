@@ -2,7 +2,7 @@
 // gives the index of the node that it made, or REFUSED.
 #include "src/arrays/syntax.h"
 #include "src/support/c_locale.h"
-#include "src/support/units.h"
+#include "src/support/text.h"
 
 #include <math.h>
 #include <stdarg.h>
@@ -45,14 +45,9 @@ static int column_of(const parser *p, const char *at)
 #define refuse(p, at, ...)                                                                         \
     (be_refuse_expression((p)->expression, column_of(p, at), (p)->error, __VA_ARGS__), REFUSED)
 
-static bool is_digit(char c)
-{
-    return c >= '0' && c <= '9';
-}
-
 static bool is_in_name(char c)
 {
-    return is_digit(c) || c == '_' || (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z');
+    return be_is_digit(c) || c == '_' || (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z');
 }
 
 static int name_length(const char *at)
@@ -183,7 +178,7 @@ static int parse_name(parser *p)
 static int parse_primary(parser *p)
 {
     char c = peek(p);
-    if (is_digit(c) || (c == '.' && is_digit(p->at[1])))
+    if (be_is_digit(c) || (c == '.' && be_is_digit(p->at[1])))
         return parse_number(p);
     if (is_in_name(c))
         return parse_name(p);

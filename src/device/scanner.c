@@ -1,12 +1,8 @@
 #include "src/device/scanner.h"
 
-#include <string.h>
+#include "src/support/text.h"
 
-// <ctype.h> follows the locale, and the meaning of a kernel must not.
-static bool is_digit(char c)
-{
-    return c >= '0' && c <= '9';
-}
+#include <string.h>
 
 static bool is_letter(char c)
 {
@@ -15,7 +11,7 @@ static bool is_letter(char c)
 
 static bool continues_word(const char *at)
 {
-    return (is_letter(*at) || is_digit(*at)) &&
+    return (is_letter(*at) || be_is_digit(*at)) &&
            strncmp(at, BE_NO_BREAK_SPACE, strlen(BE_NO_BREAK_SPACE)) != 0;
 }
 
@@ -128,7 +124,7 @@ static be_token_kind skip_token(be_scanner *scanner)
             scanner->next++;
         return BE_TOKEN_WORD;
     }
-    if (is_digit(first) || (first == '.' && is_digit(scanner->next[1]))) {
+    if (be_is_digit(first) || (first == '.' && be_is_digit(scanner->next[1]))) {
         skip_number(scanner);
         return BE_TOKEN_NUMBER;
     }

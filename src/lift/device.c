@@ -3,6 +3,7 @@
 #include "src/device/device.h"
 #include "src/lift/state.h"
 #include "src/support/host.h"
+#include "src/support/sizes.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -20,11 +21,6 @@ enum {
 
 static const double launch_seconds = 0.1;   // what a launch should stay under
 static const double watchdog_seconds = 1.5; // displays kill a kernel at about 2
-
-static size_t least(size_t a, size_t b)
-{
-    return a < b ? a : b;
-}
 
 // The user wrote no GPU words, so a message should hold none.
 static void reword(char *message)
@@ -69,7 +65,7 @@ static bool add_kernel(be_lift *lift, be_device *gpu, be_error *error)
                        "%s", failure.message);
     }
     const be_device_info *info = be_device_describe(gpu);
-    lift->block = least(info->is_gpu ? GPU_BLOCK : CPU_BLOCK, kernel.max_block);
+    lift->block = be_smaller(info->is_gpu ? GPU_BLOCK : CPU_BLOCK, kernel.max_block);
     // With fewer runs than fill the device, a launch would be no shorter.
     size_t full = info->is_gpu ? kernel.full_grid * kernel.best_block
                                : (size_t)info->multiprocessors * lift->block;
@@ -147,7 +143,7 @@ static bool fill(be_lift *lift, const be_lift_runs *runs, double deadline, be_bu
                  be_error *error)
 {
     for (size_t done = 0; done < runs->count;) {
-        size_t count = least(lift->batch, runs->count - done);
+        size_t count = be_smaller(lift->batch, runs->count - done);
         double start = be_now();
         if (start > deadline)
             return be_lift_timed_out(lift, runs, be_device_describe(lift->gpu)->name, error);
@@ -195,13 +191,13 @@ bool be_lift_run_on_device(be_lift *lift, const be_lift_runs *runs, double *samp
 {
     double deadline = deadline_of(runs);
     size_t outputs = (size_t)lift->file.outputs;
-    size_t most = least(runs->count, MOST_STAGED / outputs);
+    size_t most = be_smaller(runs->count, MOST_STAGED / outputs);
     be_buffer *staged = be_allocate(lift->gpu, BE_F64, most * outputs);
     bool ok = is_working(lift->gpu, error);
     for (size_t done = 0; ok && done < runs->count; done += most) {
         be_lift_runs part = *runs;
         part.first += done;
-        part.count = least(most, runs->count - done);
+        part.count = be_smaller(most, runs->count - done);
         ok = fill(lift, &part, deadline, staged, error);
         if (ok)
             be_queue_download(lift->gpu, samples + done * outputs, staged, 0, part.count * outputs);

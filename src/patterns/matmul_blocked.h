@@ -54,8 +54,8 @@ static void patch(real *c, size_t pitch, size_t rows, size_t columns, const real
     }
     real whole[ROWS * COLUMNS];
     micro_kernel(whole, COLUMNS, a, b, depth, false);
-    for (size_t i = 0; i < smaller(rows, ROWS); i++)
-        for (size_t j = 0; j < smaller(columns, COLUMNS); j++)
+    for (size_t i = 0; i < be_smaller(rows, ROWS); i++)
+        for (size_t j = 0; j < be_smaller(columns, COLUMNS); j++)
             c[i * pitch + j] = (adds ? c[i * pitch + j] : 0) + whole[i * COLUMNS + j];
 }
 
@@ -84,7 +84,7 @@ static void slab(const be_product *p, real *c, size_t m, size_t n, const real *a
     const be_strides in_a = be_strides_of_a(p), in_b = be_strides_of_b(p);
     const size_t task_columns = TASK_ROW_BYTES / sizeof(real);
     for (size_t k = 0; k < p->k; k += DEPTH) {
-        size_t depth = smaller(p->k - k, DEPTH);
+        size_t depth = be_smaller(p->k - k, DEPTH);
 #pragma omp for schedule(static) nowait
         for (size_t i = 0; i < m; i += ROWS)
             pack(a_panels + i * depth, ROWS, a + i * in_a.across + k * in_a.along, in_a, m - i,
@@ -96,8 +96,8 @@ static void slab(const be_product *p, real *c, size_t m, size_t n, const real *a
 #pragma omp for collapse(2) schedule(dynamic)
         for (size_t left = 0; left < n; left += task_columns)
             for (size_t top = 0; top < m; top += TASK_ROWS)
-                for (size_t i = top; i < smaller(top + TASK_ROWS, m); i += ROWS)
-                    for (size_t j = left; j < smaller(left + task_columns, n); j += COLUMNS)
+                for (size_t i = top; i < be_smaller(top + TASK_ROWS, m); i += ROWS)
+                    for (size_t j = left; j < be_smaller(left + task_columns, n); j += COLUMNS)
                         patch(c + i * p->n + j, p->n, m - i, n - j, a_panels + i * depth,
                               b_panels + j * depth, depth, k > 0);
     }
@@ -105,8 +105,8 @@ static void slab(const be_product *p, real *c, size_t m, size_t n, const real *a
 
 static bool TYPED(blocked)(const be_product *p, real *c, const real *a, const real *b, int threads)
 {
-    size_t a_count = round_up(smaller(p->m, SLAB), ROWS) * smaller(p->k, DEPTH);
-    size_t b_count = round_up(smaller(p->n, SLAB), COLUMNS) * smaller(p->k, DEPTH);
+    size_t a_count = round_up(be_smaller(p->m, SLAB), ROWS) * be_smaller(p->k, DEPTH);
+    size_t b_count = round_up(be_smaller(p->n, SLAB), COLUMNS) * be_smaller(p->k, DEPTH);
     // Aligned by hand: malloc reuses a large block where aligned_alloc often maps new pages.
     char *memory = malloc((a_count + b_count) * sizeof(real) + CACHE_LINE);
     if (!memory)
@@ -116,7 +116,7 @@ static bool TYPED(blocked)(const be_product *p, real *c, const real *a, const re
 #pragma omp parallel num_threads(threads)
     for (size_t i = 0; i < p->m; i += SLAB)
         for (size_t j = 0; j < p->n; j += SLAB)
-            slab(p, c + i * p->n + j, smaller(p->m - i, SLAB), smaller(p->n - j, SLAB),
+            slab(p, c + i * p->n + j, be_smaller(p->m - i, SLAB), be_smaller(p->n - j, SLAB),
                  a + i * be_strides_of_a(p).across, b + j * be_strides_of_b(p).across,
                  panels + b_count, panels);
     free(memory);

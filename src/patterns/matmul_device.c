@@ -1,4 +1,5 @@
 #include "src/patterns/matmul.h"
+#include "src/support/sizes.h"
 
 // These follow kernels/matmul_register_tiles.cu, which needs more than the other tiled kernel.
 enum { THREADS = 256, TILE_ROW_BYTES = 512, SHARED_BYTES = 2 * 2 * 8 * (TILE_ROW_BYTES + 16) };
@@ -31,7 +32,7 @@ void be_matmul_register_tiles(be_device *gpu, const be_product *p, be_buffer *c,
                               const be_buffer *b)
 {
     size_t tile = TILE_ROW_BYTES / be_type_size(p->type);
-    size_t tiles = ((p->m + tile - 1) / tile) * ((p->n + tile - 1) / tile);
+    size_t tiles = be_divide_up(p->m, tile) * be_divide_up(p->n, tile);
     be_launch(gpu, "matmul_register_tiles", be_grid(tiles, THREADS), c, a, b, (int)p->m, (int)p->k,
               (int)p->n, (int)p->a_transposed, (int)p->b_transposed);
 }

@@ -1,6 +1,7 @@
 #include "src/patterns/matmul.h"
 
 #include "src/support/cpu.h"
+#include "src/support/sizes.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -24,11 +25,6 @@ enum {
     CACHE_LINE = 64,
     FLOPS_FOR_THREADS = 1 << 20, // below this, waking them costs more than it saves
 };
-
-static size_t smaller(size_t a, size_t b)
-{
-    return a < b ? a : b;
-}
 
 static size_t round_up(size_t count, size_t step)
 {

@@ -5,6 +5,7 @@
 #include "src/device/device.h"
 #include "src/kepler/cuda_words.h"
 #include "src/patterns/philox_avx2.h"
+#include "src/support/sizes.h"
 
 #include "kernels/philox.h"
 
@@ -131,7 +132,7 @@ void be_random_launch(be_device *gpu, be_buffer *out, be_random source, size_t b
     // A thread for each 16 bytes, up to a grid that every device allows. The kernels' loops cover
     // the rest.
     size_t bytes_per_block = BE_RANDOM_BLOCK_BYTES * block;
-    size_t blocks = (n * be_type_size(source.type) + bytes_per_block - 1) / bytes_per_block;
-    be_launch(gpu, be_random_kernel(source), be_grid(blocks < 65535 ? blocks : 65535, block), out,
-              n, source.seed, source.first_block);
+    size_t blocks = be_divide_up(n * be_type_size(source.type), bytes_per_block);
+    be_launch(gpu, be_random_kernel(source), be_grid(be_smaller(blocks, 65535), block), out, n,
+              source.seed, source.first_block);
 }

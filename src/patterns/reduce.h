@@ -18,11 +18,6 @@ static inline bool be_is_whole(be_axis axis)
     return axis.outer == 1 && axis.inner == 1;
 }
 
-static inline size_t be_divide_up(size_t count, size_t each)
-{
-    return (count + each - 1) / each;
-}
-
 // --- reduce_host.c
 
 typedef void be_term_maker(const void *context, void *terms, size_t first, size_t count);

@@ -1,5 +1,6 @@
 // The launches of kernels/reduce.h.
 #include "src/patterns/reduce.h"
+#include "src/support/sizes.h"
 
 enum {
     MOST_THREADS = 256, // as in kernels/reduce_block.h
@@ -11,11 +12,6 @@ enum {
     MOST_TILES = 32,    // for one block: each adds a rounding error to its threads' running totals
     MOST_PIECES = 2048, // enough to fill any GPU, and few enough for one block to finish
 };
-
-static size_t smaller(size_t a, size_t b)
-{
-    return a < b ? a : b;
-}
 
 // The least power of two that reaches `count`, but at most `limit`, which is one too.
 static size_t power_of_two(size_t count, size_t limit)
@@ -44,7 +40,7 @@ typedef struct {
 // of the block goes to more columns.
 static group choose_group(be_axis axis, size_t block)
 {
-    size_t width = power_of_two(axis.inner, smaller(WARP, block));
+    size_t width = power_of_two(axis.inner, be_smaller(WARP, block));
     size_t depth = power_of_two(axis.length, block / width);
     while (depth > 1 && width * depth > SECTOR_TERMS && depth * FEWEST_STEPS > axis.length)
         depth /= 2;
@@ -62,7 +58,7 @@ static size_t whole_blocks(be_device *gpu, const char *kernel, be_type type, siz
     be_kernel_info info = be_describe_kernel(gpu, kernel, type == BE_F64 ? BE_F64 : BE_F32);
     size_t resident = info.full_grid * info.best_block / block;
     size_t wave = resident ? resident : MOST_PIECES;
-    return smaller(tiles, wave * be_divide_up(tiles, wave * MOST_TILES));
+    return be_smaller(tiles, wave * be_divide_up(tiles, wave * MOST_TILES));
 }
 
 be_reduce_plan be_plan_reduce(be_device *gpu, be_reduce_kernels kernels, be_type type, be_axis axis)
@@ -73,7 +69,7 @@ be_reduce_plan be_plan_reduce(be_device *gpu, be_reduce_kernels kernels, be_type
         plan.pieces = whole_blocks(gpu, kernels.whole, type, axis.length, plan.block);
     } else {
         size_t piece = choose_group(axis, plan.block).depth * USUAL_STEPS;
-        plan.pieces = smaller(be_divide_up(axis.length, piece), MOST_PIECES);
+        plan.pieces = be_smaller(be_divide_up(axis.length, piece), MOST_PIECES);
     }
     plan.partials = plan.pieces > 1 ? axis.outer * plan.pieces * axis.inner : 0;
     return plan;

@@ -1,6 +1,7 @@
 // Cuts a reduction into patches, and shares them among the host's threads.
 #include "src/patterns/reduce.h"
 #include "src/support/cpu.h"
+#include "src/support/sizes.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -31,11 +32,6 @@ typedef struct {
 } patch;
 
 #define INLINE static inline __attribute__((always_inline))
-
-static size_t smaller(size_t a, size_t b)
-{
-    return a < b ? a : b;
-}
 
 INLINE const void *fetch(const be_terms *terms, size_t size, size_t first, size_t count, void *tile)
 {
@@ -95,9 +91,9 @@ static void reduce_patch(const job *work, size_t index)
     size_t slab = index / work->strips / work->pieces * work->slabs;
     size_t row = piece * axis.length / work->pieces;
     patch p = {
-        .slabs = smaller(work->slabs, axis.outer - slab),
+        .slabs = be_smaller(work->slabs, axis.outer - slab),
         .rows = (piece + 1) * axis.length / work->pieces - row,
-        .width = smaller(TILE, axis.inner - column),
+        .width = be_smaller(TILE, axis.inner - column),
         .first = (slab * axis.length + row) * axis.inner + column,
         .result = slab * axis.inner + column,
         .partial = (piece * axis.outer + slab) * axis.inner + column,
@@ -109,7 +105,7 @@ bool be_reduce_on_host(void *results, be_reduction how, be_axis axis, const be_t
                        int threads)
 {
     size_t slab_terms = axis.length * axis.inner;
-    size_t workers = smaller((size_t)threads, axis.outer * slab_terms / THREAD_TERMS);
+    size_t workers = be_smaller((size_t)threads, axis.outer * slab_terms / THREAD_TERMS);
     job work = {.how = how,
                 .axis = axis,
                 .terms = terms,
@@ -119,7 +115,7 @@ bool be_reduce_on_host(void *results, be_reduction how, be_axis axis, const be_t
                 .pieces = 1};
     size_t patches = be_divide_up(axis.outer, work.slabs) * work.strips;
     if (workers > 1 && work.slabs == 1 && patches < PATCHES_PER_THREAD * workers) {
-        work.pieces = smaller(workers, axis.length);
+        work.pieces = be_smaller(workers, axis.length);
         work.partials = malloc(work.pieces * axis.outer * axis.inner * sizeof(double));
         if (!work.partials)
             return false;

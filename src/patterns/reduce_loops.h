@@ -58,11 +58,11 @@ INLINE wide TYPED(reduce_row)(be_reduction how, const be_terms *terms, size_t fi
     size_t quarter = terms->array ? n / (4 * LANES) * LANES : 0;
     for (size_t done = 0; done < quarter; done += TILE / 4) {
         const element *x = (const element *)terms->array + first + done;
-        wide subtotal = TYPED(reduce_runs)(how, x, smaller(TILE / 4, quarter - done), quarter);
+        wide subtotal = TYPED(reduce_runs)(how, x, be_smaller(TILE / 4, quarter - done), quarter);
         total = COMBINE(total, subtotal);
     }
     for (size_t done = 4 * quarter; done < n; done += TILE) {
-        size_t count = smaller(TILE, n - done);
+        size_t count = be_smaller(TILE, n - done);
         const element *x = fetch(terms, sizeof *x, first + done, count, tile);
         wide subtotal = TYPED(reduce_tile)(how, x, count);
         total = COMBINE(total, subtotal);
@@ -93,7 +93,7 @@ INLINE void TYPED(reduce_columns)(be_reduction how, const be_terms *terms, const
         }
     }
     for (size_t row = done; row < p->rows; row += together) {
-        size_t count = smaller(together, p->rows - row) * p->width;
+        size_t count = be_smaller(together, p->rows - row) * p->width;
         const element *x = fetch(terms, sizeof *x, p->first + row * inner, count, tile);
 #pragma omp simd
         for (size_t k = 0; k < count; k++) {

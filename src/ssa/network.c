@@ -41,7 +41,7 @@ static bool ends_statement(const be_word *word)
 
 // --- Names
 
-be_symbol *be_find_symbol(be_parser *parser, const be_word *name)
+static be_symbol *find_symbol(be_parser *parser, const be_word *name)
 {
     for (int i = 0; i < parser->symbol_count; i++) {
         const be_word *known = parser->symbols[i].name;
@@ -54,7 +54,7 @@ be_symbol *be_find_symbol(be_parser *parser, const be_word *name)
 
 be_symbol *be_meet_symbol(be_parser *parser, const be_word *name)
 {
-    be_symbol *symbol = be_find_symbol(parser, name);
+    be_symbol *symbol = find_symbol(parser, name);
     if (symbol)
         return symbol;
     if (be_is_constant_name(name) || be_word_is(name, "t") || be_word_is(name, "begin") ||
@@ -261,7 +261,7 @@ static bool read_setting(be_parser *parser, bool of_species)
     const be_word *name = parser->at;
     if (!be_take_word(parser, BE_WORD_NAME))
         return be_expected(parser, "NAME=VALUE");
-    be_symbol *symbol = be_find_symbol(parser, name);
+    be_symbol *symbol = find_symbol(parser, name);
     if (!symbol)
         return be_refuse_word(parser, name, "unknown %s '%s'", of_species ? "species" : "parameter",
                               be_show_word(name).text);

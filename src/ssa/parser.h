@@ -43,7 +43,6 @@ static inline bool be_take_word(be_parser *parser, int kind)
 void be_blame_unexpected(be_parser *parser, const char *wanted);
 #define be_expected(parser, wanted) (be_blame_unexpected(parser, wanted), false)
 
-be_symbol *be_find_symbol(be_parser *parser, const be_word *name);
 // Finds the name, or adds it as a parameter. NULL with an error.
 be_symbol *be_meet_symbol(be_parser *parser, const be_word *name);
 bool be_make_species(be_parser *parser, be_symbol *symbol, const be_word *where);

@@ -84,11 +84,6 @@ static int decode(const char *at, uint32_t *code)
     return *code >= smallest[length] && *code <= 0x10FFFF && *code >> 11 != 0x1B ? length : 0;
 }
 
-static bool is_digit(char character)
-{
-    return character >= '0' && character <= '9';
-}
-
 // Web pages put unusual spaces into what is copied from them.
 static bool is_space(uint32_t code)
 {
@@ -151,14 +146,14 @@ static int name_length(const char *at)
     int length = 0;
     uint32_t code;
     for (int step; (step = decode(at + length, &code)) != 0; length += step)
-        if (!is_letter(code) && !is_digit(at[length]))
+        if (!is_letter(code) && !be_is_digit(at[length]))
             break;
     return length;
 }
 
 static const char *skip_digits(const char *at)
 {
-    while (is_digit(*at) || (*at == '_' && is_digit(at[1])))
+    while (be_is_digit(*at) || (*at == '_' && be_is_digit(at[1])))
         at++;
     return at;
 }
@@ -171,7 +166,7 @@ static bool scan_number(scanner *scan, be_word *word)
         end = skip_digits(end + 1);
     if (*end == 'e' || *end == 'E') {
         const char *power = end + 1 + (end[1] == '+' || end[1] == '-');
-        end = is_digit(*power) ? skip_digits(power) : end;
+        end = be_is_digit(*power) ? skip_digits(power) : end;
     }
     word->kind = BE_WORD_NUMBER;
     word->length = (int)(end - word->text);
@@ -227,7 +222,7 @@ static bool scan_word(scanner *scan, be_word *word)
         return refuse(scan, word, "this #= comment is never closed");
     if (*at == '"')
         return scan_string(scan, word);
-    if (is_digit(*at) || (*at == '.' && is_digit(at[1])))
+    if (be_is_digit(*at) || (*at == '.' && be_is_digit(at[1])))
         return scan_number(scan, word);
     word->kind = (unsigned char)*at;
     if (is_letter(code) || *at == '@') {

@@ -1,4 +1,4 @@
-// A string that grows. It remembers a failed allocation, so that callers check once, at the end.
+// Building and reading text.
 #ifndef SRC_SUPPORT_TEXT_H
 #define SRC_SUPPORT_TEXT_H
 
@@ -6,6 +6,7 @@
 
 #include <stddef.h>
 
+// A string that grows. It remembers a failed allocation, so that callers check once, at the end.
 // Start one as `be_text text = {0};`.
 typedef struct {
     char *data;
@@ -21,5 +22,11 @@ void be_text_free(be_text *text);
 
 // Formats into a fixed buffer, cutting what does not fit at the edge of a UTF-8 character.
 BE_PRINTF(3) void be_format(char *buffer, size_t size, const char *format, ...);
+
+// Unlike isdigit(), this takes any char, negative ones too.
+static inline bool be_is_digit(char c)
+{
+    return c >= '0' && c <= '9';
+}
 
 #endif

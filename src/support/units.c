@@ -19,15 +19,10 @@ typedef struct {
     bool inexact; // it has more digits than any size has
 } decimal;
 
-static bool is_digit(char character)
-{
-    return character >= '0' && character <= '9';
-}
-
 static bool read_digits(const char **cursor, decimal *number, bool after_point)
 {
     const char *start = *cursor;
-    for (; is_digit(**cursor); ++*cursor) {
+    for (; be_is_digit(**cursor); ++*cursor) {
         if (number->digits >> 80) {
             number->inexact |= **cursor != '0';
             number->exponent++;
@@ -43,7 +38,7 @@ static bool read_digits(const char **cursor, decimal *number, bool after_point)
 static bool read_power(const char **cursor, long *power)
 {
     const char *start = *cursor;
-    for (*power = 0; is_digit(**cursor); ++*cursor)
+    for (*power = 0; be_is_digit(**cursor); ++*cursor)
         if (*power < 100000)
             *power = *power * 10 + (**cursor - '0');
     return *cursor > start;
