@@ -220,7 +220,7 @@ static be_argument argument_for(const be_input *input)
 {
     const be_binding *binding = input->binding;
     if (binding->array)
-        return (be_argument){.is_buffer = true, .as.buffer = binding->array->buffer};
+        return be_buffer_argument(binding->array->buffer);
     if (be_type_is_float(input->type))
         return (be_argument){.type = input->type, .as.real = binding->scalar};
     return (be_argument){.type = input->type, .as.integer = (int64_t)binding->scalar};

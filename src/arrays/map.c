@@ -83,8 +83,8 @@ static void map_on_device(be_place *place, be_array *result, const be_expression
     if (!kernel)
         return;
     be_argument arguments[2 + BE_MOST_INPUTS] = {
-        {.is_buffer = true, .as.buffer = result->buffer},
-        {.type = BE_U64, .as.natural = result->count},
+        be_buffer_argument(result->buffer),
+        be_natural_argument(BE_U64, result->count),
     };
     int count = 2 + be_expression_arguments(expression, arguments + 2);
     size_t block = be_fitting_block(place->gpu, kernel, result->type, BLOCK);

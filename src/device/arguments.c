@@ -138,3 +138,13 @@ bool be_convert_arguments(be_device *gpu, const be_signature *signature, int cou
             return blame_parameter(gpu, signature, i);
     return true;
 }
+
+be_argument be_buffer_argument(const be_buffer *buffer)
+{
+    return (be_argument){.is_buffer = true, .as.buffer = buffer};
+}
+
+be_argument be_natural_argument(be_type type, uint64_t value)
+{
+    return (be_argument){.type = type, .as.natural = value};
+}

@@ -45,6 +45,12 @@ const be_error *be_device_error(const be_device *gpu)
     return gpu->error.status == BE_OK ? NULL : &gpu->error;
 }
 
+bool be_check_device(const be_device *gpu, be_error *error)
+{
+    const be_error *failure = be_device_error(gpu);
+    return !failure || be_fail(error, failure->status, "%s", failure->message);
+}
+
 bool be_device_recover(be_device *gpu)
 {
     if (!gpu)

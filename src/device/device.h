@@ -44,6 +44,8 @@ const be_device_info *be_device_describe(const be_device *gpu);
 // Makes a simulator describe itself as a GPU, so that stages take the path that they would on one.
 void be_pose_as_gpu(be_device *gpu);
 size_t be_device_free_bytes(be_device *gpu);
+// Whether the device has no error. If it has one, `error` receives it.
+bool be_check_device(const be_device *gpu, be_error *error);
 // Forgets the error. False when the device is lost for good, as CUDA's is after a kernel faults.
 bool be_device_recover(be_device *gpu);
 
@@ -91,6 +93,10 @@ be_kernel_info be_describe_kernel(be_device *gpu, const char *kernel, be_type re
 // The largest power of two, up to `most`, that the kernel can have as its block on elements of this
 // type. OpenCL may allow a kernel fewer threads than the device's max_block.
 size_t be_fitting_block(be_device *gpu, const char *kernel, be_type type, size_t most);
+
+// For be_launch_with(), when the arguments are known only at run time.
+be_argument be_buffer_argument(const be_buffer *buffer);
+be_argument be_natural_argument(be_type type, uint64_t value); // of an unsigned type
 
 typedef struct {
     size_t count; // launches since the device was opened

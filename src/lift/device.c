@@ -34,12 +34,6 @@ static void reword(char *message)
         memcpy(advice, better, strlen(better) + 1);
 }
 
-static bool is_working(const be_device *gpu, be_error *error)
-{
-    const be_error *failure = be_device_error(gpu);
-    return !failure || be_fail(error, failure->status, "%s", failure->message);
-}
-
 static void launch(be_lift *lift, be_buffer *samples, size_t offset, uint64_t seed, uint64_t first,
                    size_t count, size_t threads)
 {
@@ -84,7 +78,7 @@ bool be_lift_compile_for_device(be_lift *lift, be_device *gpu, be_error *error)
     if (lift->gpu && lift->gpu != gpu)
         return be_fail(error, BE_BAD_INPUT, "%s is compiled for another device; open it again",
                        lift->file.path);
-    if (!is_working(gpu, error))
+    if (!be_check_device(gpu, error))
         return false;
     if (lift->gpu)
         return true;
@@ -106,7 +100,7 @@ bool be_lift_compile_for_device(be_lift *lift, be_device *gpu, be_error *error)
     if (!info->checks_accesses)
         launch(lift, lift->device_data, 0, 0, 0, 0, LARGE_GRID);
     be_wait(gpu);
-    return is_working(gpu, error);
+    return be_check_device(gpu, error);
 }
 
 // After a launch that took `seconds` and ran dry. The next one starts again with more fuel.
@@ -150,7 +144,7 @@ static bool fill(be_lift *lift, const be_lift_runs *runs, double deadline, be_bu
         launch(lift, samples, done, runs->seed, runs->first + done, count, count);
         uint32_t trouble[2] = {0};
         be_download(lift->gpu, trouble, lift->trouble);
-        if (!is_working(lift->gpu, error))
+        if (!be_check_device(lift->gpu, error))
             return false;
         double seconds = be_now() - start;
         if (trouble[0] < count) {
@@ -193,7 +187,7 @@ bool be_lift_run_on_device(be_lift *lift, const be_lift_runs *runs, double *samp
     size_t outputs = (size_t)lift->file.outputs;
     size_t most = be_smaller(runs->count, MOST_STAGED / outputs);
     be_buffer *staged = be_allocate(lift->gpu, BE_F64, most * outputs);
-    bool ok = is_working(lift->gpu, error);
+    bool ok = be_check_device(lift->gpu, error);
     for (size_t done = 0; ok && done < runs->count; done += most) {
         be_lift_runs part = *runs;
         part.first += done;
@@ -204,5 +198,5 @@ bool be_lift_run_on_device(be_lift *lift, const be_lift_runs *runs, double *samp
         be_wait(lift->gpu);
     }
     be_free(lift->gpu, staged);
-    return ok && is_working(lift->gpu, error);
+    return ok && be_check_device(lift->gpu, error);
 }

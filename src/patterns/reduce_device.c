@@ -75,30 +75,25 @@ be_reduce_plan be_plan_reduce(be_device *gpu, be_reduce_kernels kernels, be_type
     return plan;
 }
 
-static be_argument number(be_type type, size_t value)
-{
-    return (be_argument){.type = type, .as.natural = value};
-}
-
 void be_reduce_sources(be_device *gpu, be_reduce_kernels kernels, const be_reduce_plan *plan,
                        be_buffer *to, int source_count, const be_argument *sources)
 {
     be_axis axis = plan->axis;
     be_geometry grid = be_grid(plan->pieces, plan->block);
-    be_argument arguments[6 + BE_MAX_REDUCE_SOURCES] = {{.is_buffer = true, .as.buffer = to}};
+    be_argument arguments[6 + BE_MAX_REDUCE_SOURCES] = {be_buffer_argument(to)};
     int count = 1;
     if (be_is_whole(axis)) {
-        arguments[count++] = number(BE_U64, axis.length);
+        arguments[count++] = be_natural_argument(BE_U64, axis.length);
     } else {
         group shape = choose_group(axis, plan->block);
         size_t groups = plan->block / (shape.width * shape.depth);
         grid.blocks[0] = be_divide_up(axis.outer, groups) * be_divide_up(axis.inner, shape.width);
         grid.blocks[1] = plan->pieces;
-        arguments[count++] = number(BE_U64, axis.outer);
-        arguments[count++] = number(BE_U64, axis.length);
-        arguments[count++] = number(BE_U64, axis.inner);
-        arguments[count++] = number(BE_U32, shape.width);
-        arguments[count++] = number(BE_U32, shape.depth);
+        arguments[count++] = be_natural_argument(BE_U64, axis.outer);
+        arguments[count++] = be_natural_argument(BE_U64, axis.length);
+        arguments[count++] = be_natural_argument(BE_U64, axis.inner);
+        arguments[count++] = be_natural_argument(BE_U32, shape.width);
+        arguments[count++] = be_natural_argument(BE_U32, shape.depth);
     }
     for (int i = 0; i < source_count; i++)
         arguments[count++] = sources[i];
@@ -111,6 +106,6 @@ void be_reduce_partials(be_device *gpu, be_reduce_kernels kernels, const be_redu
     be_reduce_plan second = {.axis = {plan->axis.outer, plan->pieces, plan->axis.inner},
                              .pieces = 1};
     second.block = be_reduce_block(gpu, kernel_for(kernels, second.axis), be_buffer_type(partials));
-    be_argument source = {.is_buffer = true, .as.buffer = partials};
+    be_argument source = be_buffer_argument(partials);
     be_reduce_sources(gpu, kernels, &second, results, 1, &source);
 }

@@ -26,16 +26,6 @@ bool be_prepare_device_sort(be_device *gpu, be_device_sort *sort, be_type type, 
     return true;
 }
 
-static be_argument buffer(const be_buffer *value)
-{
-    return (be_argument){.is_buffer = true, .as.buffer = value};
-}
-
-static be_argument natural(be_type type, uint64_t value)
-{
-    return (be_argument){.type = type, .as.natural = value};
-}
-
 static void sort_by_digit(be_device *gpu, const be_device_sort *sort, be_buffer *to,
                           const be_buffer *from, size_t shift)
 {
@@ -44,15 +34,15 @@ static void sort_by_digit(be_device *gpu, const be_device_sort *sort, be_buffer 
     be_geometry grid = be_grid(be_tile_count(n, sort->block), sort->block);
     // Both kernels take these, but sort_count has no use for the first.
     const be_argument arguments[] = {
-        buffer(to),
-        buffer(sort->counts),
-        buffer(from),
-        natural(BE_U64, n),
+        be_buffer_argument(to),
+        be_buffer_argument(sort->counts),
+        be_buffer_argument(from),
+        be_natural_argument(BE_U64, n),
         {.type = be_buffer_type(from) == BE_F64 ? BE_F64 : BE_F32},
-        natural(BE_U64, order.flip),
-        natural(BE_U64, order.negative_flip),
-        natural(BE_U64, order.wrap),
-        natural(BE_U32, shift),
+        be_natural_argument(BE_U64, order.flip),
+        be_natural_argument(BE_U64, order.negative_flip),
+        be_natural_argument(BE_U64, order.wrap),
+        be_natural_argument(BE_U32, shift),
     };
     be_launch_with(gpu, "sort_count", grid, BE_LENGTH(arguments) - 1, arguments + 1);
     be_scan_on_device(gpu, &sort->scan, sort->counts, sort->counts);

@@ -72,8 +72,7 @@ bool be_prepare_cub(be_device *gpu, be_cub *cub, be_cub_algorithm algorithm, be_
     // One byte more, since a NULL scratch would ask for its size again.
     cub->scratch = be_allocate(gpu, BE_U8, cub->call.scratch_bytes + 1);
     cub->call.scratch = be_native_buffer(gpu, cub->scratch);
-    const be_error *failure = be_device_error(gpu);
-    return !failure || be_fail(error, failure->status, "%s", failure->message);
+    return be_check_device(gpu, error);
 }
 
 void be_run_cub(be_device *gpu, be_cub *cub)

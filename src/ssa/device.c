@@ -57,12 +57,6 @@ static uint64_t how_many_fit(uint64_t room, uint64_t each)
     return room < each ? 1 : room / each;
 }
 
-static bool device_works(be_device *gpu, be_error *error)
-{
-    const be_error *fault = be_device_error(gpu);
-    return !fault || be_fail(error, fault->status, "%s", fault->message);
-}
-
 static void make_room(be_device *gpu, be_buffer **buffer, be_type type, size_t count)
 {
     if (*buffer && be_buffer_count(*buffer) >= count)
@@ -109,7 +103,7 @@ static bool simulate_slice(device_simulator *self, slice runs, be_error *error)
         uint32_t news[SSA_NEWS] = {no_run, no_run};
         uint64_t last_jump = jump + least(at_once, most_draws - jump);
         launch(self, runs, wanted, jump, last_jump, news);
-        if (!device_works(self->gpu, error))
+        if (!be_check_device(self->gpu, error))
             return false;
         jump = last_jump;
         uint32_t running = news[SSA_FIRST_RUNNING];
@@ -137,7 +131,7 @@ static bool simulate_on_device(be_simulator *base, uint64_t first, size_t count,
                                be_error *error)
 {
     device_simulator *self = (device_simulator *)base;
-    if (!device_works(self->gpu, error))
+    if (!be_check_device(self->gpu, error))
         return false;
     if (!states || be_buffer_type(states) != BE_I32 ||
         be_buffer_count(states) / self->words_of_run < count)
@@ -165,7 +159,7 @@ static bool simulate(be_simulator *base, uint64_t first, size_t count, int32_t *
         be_queue_download(self->gpu, states + done * words, self->states, 0, runs * words);
         be_wait(self->gpu);
     }
-    return device_works(self->gpu, error);
+    return be_check_device(self->gpu, error);
 }
 
 static void close_simulator(be_simulator *base)
@@ -208,7 +202,7 @@ static bool upload_ensemble(device_simulator *self, be_error *error)
     self->times = uploaded(self->gpu, BE_F64, self->ensemble->time_count, self->ensemble->times);
     self->news = be_allocate(self->gpu, BE_U32, SSA_NEWS);
     free(tables);
-    return device_works(self->gpu, error);
+    return be_check_device(self->gpu, error);
 }
 
 static bool compile(device_simulator *self, bool generated, be_error *error)
@@ -223,7 +217,7 @@ static bool compile(device_simulator *self, bool generated, be_error *error)
             be_add_kernels(self->gpu, "generated kernel", self->generated.text);
     }
     self->block = least(BLOCK, be_describe_kernel(self->gpu, self->kernel, BE_F64).max_block);
-    return device_works(self->gpu, error);
+    return be_check_device(self->gpu, error);
 }
 
 be_simulator *be_open_device_simulator(const be_ensemble *ensemble, bool generated, be_device *gpu,
