@@ -1,5 +1,6 @@
 // Pastes in a file's own headers, drops the system's, and runs the C preprocessor over the result.
 #include "src/lift/file.h"
+#include "src/support/host_compiler.h"
 #include "src/support/process.h"
 
 #include <stdlib.h>
@@ -80,14 +81,8 @@ static bool paste(paster *p, const char *path, const char *text)
 
 static char *run_preprocessor(const char *path, const char *text, be_error *error)
 {
-    char compiler[BE_MAX_PATH];
-    if (!be_find_program("cc", compiler)) {
-        be_set_error(error, BE_UNSUPPORTED,
-                     "%s needs a C compiler, and there is no cc on PATH; install one with: "
-                     "sudo apt-get install gcc",
-                     path);
+    if (!be_check_compiler(path, error))
         return NULL;
-    }
     const char *const words[] = {"cc", "-E", "-std=c11", "-nostdinc", "-w", "-xc", "-", NULL};
     be_command command = {.argv = words, .input = text, .timeout = MOST_SECONDS};
     be_process process;

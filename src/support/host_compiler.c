@@ -121,14 +121,20 @@ static char *build(command_line line, const be_host_code *code, const char *path
     return built ? be_read_file(path, MOST_LIBRARY_BYTES, length, error) : NULL;
 }
 
-bool be_compile_host_code(const be_host_code *code, const char *path, be_error *error)
+bool be_check_compiler(const char *name, be_error *error)
 {
     char compiler[BE_MAX_PATH];
-    if (!be_find_program("cc", compiler))
-        return be_fail(error, BE_UNSUPPORTED,
-                       "%s needs a C compiler, and there is no cc on PATH; install one with: "
-                       "sudo apt-get install gcc",
-                       code->name);
+    return be_find_program("cc", compiler) ||
+           be_fail(error, BE_UNSUPPORTED,
+                   "%s needs a C compiler, and there is no cc on PATH; install one with: "
+                   "sudo apt-get install gcc",
+                   name);
+}
+
+bool be_compile_host_code(const be_host_code *code, const char *path, be_error *error)
+{
+    if (!be_check_compiler(code->name, error))
+        return false;
     for (int i = 0; code->flags && code->flags[i]; i++)
         if (i == MOST_EXTRA_FLAGS)
             return be_fail(error, BE_BAD_INPUT, "%s has over %d flags", code->name, i);

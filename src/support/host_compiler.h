@@ -14,6 +14,9 @@ typedef struct {
     bool *was_cached;         // set to whether compiling was skipped; or NULL
 } be_host_code;
 
+// Whether `cc` is on PATH. If not, the error says that `name` needs it, and how to install it.
+bool be_check_compiler(const char *name, be_error *error);
+
 // Gives a handle for dlsym() and dlclose(). The error is BE_UNSUPPORTED when there is no working
 // `cc`, and BE_BAD_INPUT, with the compiler's messages, when the text does not compile.
 void *be_load_host_code(const be_host_code *code, be_error *error);
