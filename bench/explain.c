@@ -1,6 +1,7 @@
 #include "bench/explain.h"
 
 #include "bench/print/print.h"
+#include "src/support/installation.h"
 #include "src/support/process.h"
 #include "src/support/text.h"
 

@@ -3,6 +3,7 @@
 
 #include "src/support/embedded.h"
 #include "src/support/host_compiler.h"
+#include "src/support/installation.h"
 #include "src/support/process.h"
 
 #include <signal.h>

@@ -5,16 +5,11 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <signal.h>
-#include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
-
-#ifdef __APPLE__
-#include <mach-o/dyld.h>
-#endif
 
 char *be_read_file(const char *path, size_t most_bytes, size_t *length, be_error *error)
 {
@@ -81,7 +76,7 @@ bool be_make_private_folders(const char *path, be_error *error)
     return make_folders(path, 0700, error);
 }
 
-static void keep_folder(char *path)
+void be_keep_folder(char path[BE_MAX_PATH])
 {
     char *slash = strrchr(path, '/');
     if (slash)
@@ -135,7 +130,7 @@ static bool find_destination(const char *path, destination *to, be_error *error)
     if ((!to->exists || S_ISREG(to->mode)) && !follow_links(to->path))
         return cannot_write(path, ELOOP, error);
     memcpy(to->folder, to->path, sizeof to->folder);
-    keep_folder(to->folder);
+    be_keep_folder(to->folder);
     return be_make_folders(to->folder, error);
 }
 
@@ -312,7 +307,7 @@ bool be_write_private_file(const char *path, const void *bytes, size_t length, b
     destination to = {.exists = true, .mode = 0600};
     be_format(to.path, sizeof to.path, "%s", path);
     be_format(to.folder, sizeof to.folder, "%s", path);
-    keep_folder(to.folder);
+    be_keep_folder(to.folder);
     return replace_undisturbed(path, &to, (writer){write_span, &(span){bytes, length}}, error);
 }
 
@@ -327,34 +322,4 @@ FILE *be_open_scratch_file(void)
         close(descriptor);
 #endif
     return tmpfile();
-}
-
-void be_program_path(char path[BE_MAX_PATH])
-{
-    char program[BE_MAX_PATH] = "/proc/self/exe";
-#ifdef __APPLE__
-    uint32_t size = sizeof program;
-    _NSGetExecutablePath(program, &size);
-#endif
-    if (!realpath(program, path))
-        path[0] = '\0';
-}
-
-void be_program_folder(char folder[BE_MAX_PATH])
-{
-    be_program_path(folder);
-    keep_folder(folder);
-}
-
-bool be_find_companion(const char *name, char path[BE_MAX_PATH])
-{
-    char folder[BE_MAX_PATH];
-    be_program_folder(folder);
-    const char *const places[] = {"", "/lib", "/../lib/breakeven"};
-    for (size_t i = 0; i < BE_LENGTH(places); i++) {
-        be_format(path, BE_MAX_PATH, "%s%s/%s", folder, places[i], name);
-        if (access(path, R_OK) == 0)
-            return true;
-    }
-    return false;
 }

@@ -45,11 +45,7 @@ bool be_make_private_folders(const char *path, be_error *error);
 // short.
 FILE *be_open_scratch_file(void);
 
-// The running program; "" if it cannot be found.
-void be_program_path(char path[BE_MAX_PATH]);
-// The folder that holds the running program; "." if it cannot be found.
-void be_program_folder(char folder[BE_MAX_PATH]);
-// Finds a file that is built with the programs: beside them, in lib/ or in ../lib/breakeven/.
-bool be_find_companion(const char *name, char path[BE_MAX_PATH]);
+// Cuts a path down to its folder: "a/b" to "a", "/a" to "/", and "a" to ".".
+void be_keep_folder(char path[BE_MAX_PATH]);
 
 #endif

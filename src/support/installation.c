@@ -2,8 +2,44 @@
 
 #include "src/support/text.h"
 
+#include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
+
+#ifdef __APPLE__
+#include <mach-o/dyld.h>
+#endif
+
+void be_program_path(char path[BE_MAX_PATH])
+{
+    char program[BE_MAX_PATH] = "/proc/self/exe";
+#ifdef __APPLE__
+    uint32_t size = sizeof program;
+    _NSGetExecutablePath(program, &size);
+#endif
+    if (!realpath(program, path))
+        path[0] = '\0';
+}
+
+void be_program_folder(char folder[BE_MAX_PATH])
+{
+    be_program_path(folder);
+    be_keep_folder(folder);
+}
+
+bool be_find_companion(const char *name, char path[BE_MAX_PATH])
+{
+    char folder[BE_MAX_PATH];
+    be_program_folder(folder);
+    const char *const places[] = {"", "/lib", "/../lib/breakeven"};
+    for (size_t i = 0; i < BE_LENGTH(places); i++) {
+        be_format(path, BE_MAX_PATH, "%s%s/%s", folder, places[i], name);
+        if (access(path, R_OK) == 0)
+            return true;
+    }
+    return false;
+}
 
 // The prefix is worked out from the program's own path, so an installation can be moved.
 static bool find_installed_data(char folder[BE_MAX_PATH])

@@ -1,9 +1,16 @@
-// What differs between a checkout or bundle, where everything lies beside the programs, and an
-// installation, where `breakeven` is in PREFIX/bin and the rest in PREFIX/share/breakeven.
+// Where the running program and its files are. In a checkout or bundle, everything lies beside the
+// programs. In an installation, `breakeven` is in PREFIX/bin, and data in PREFIX/share/breakeven.
 #ifndef SRC_SUPPORT_INSTALLATION_H
 #define SRC_SUPPORT_INSTALLATION_H
 
 #include "src/support/file.h"
+
+// The running program; "" if it cannot be found.
+void be_program_path(char path[BE_MAX_PATH]);
+// The folder that holds the running program; "." if it cannot be found.
+void be_program_folder(char folder[BE_MAX_PATH]);
+// Finds a file that is built with the programs: beside them, in lib/ or in ../lib/breakeven/.
+bool be_find_companion(const char *name, char path[BE_MAX_PATH]);
 
 bool be_is_installed(void);
 
