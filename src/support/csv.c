@@ -1,7 +1,8 @@
+// From a CSV file to its header, rows and fields, and from a field back to text.
 #include "src/support/csv.h"
 
 #include "src/support/c_locale.h"
-#include "src/support/lines.h"
+#include "src/support/csv_state.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -10,26 +11,6 @@
 // In the order of a guess: a file with semicolons may have commas in its numbers, and any file
 // may be padded with spaces.
 static const char separators[] = "\t;, ";
-
-typedef struct {
-    size_t start; // in be_csv.texts
-    size_t line;
-} field;
-
-struct be_csv {
-    be_lines lines;
-    be_text row;     // as it stands in the file
-    size_t row_line; // where it starts: quotes may hold line breaks
-    bool row_is_comment;
-    bool row_is_unread; // the search for the header stopped on it
-    be_text texts;      // each field's text, and a NUL
-    field *fields;
-    size_t width, capacity;
-
-    // Each is 0 until the file shows it.
-    char declared_separator, separator, decimal_mark;
-    size_t table_width;
-};
 
 be_csv *be_csv_open(const char *path, be_error *error)
 {
@@ -63,7 +44,7 @@ const char *be_csv_field(const be_csv *csv, size_t column)
     return column < csv->width ? csv->texts.data + csv->fields[column].start : "";
 }
 
-static bool fail_at(const be_csv *csv, size_t column, const char *message, be_error *error)
+bool be_csv_fail_at(const be_csv *csv, size_t column, const char *message, be_error *error)
 {
     size_t line = column < csv->width ? csv->fields[column].line : csv->lines.number;
     return be_fail(error, BE_BAD_INPUT, "%s, line %zu, column %zu: %s", csv->lines.path, line,
@@ -80,7 +61,7 @@ bool be_csv_refuse(const be_csv *csv, size_t column, const char *complaint, be_e
             *c = ' ';
     be_format(message, sizeof message, "'%s%s' %s", shown, text[strlen(shown)] ? "..." : "",
               complaint);
-    return fail_at(csv, column, message, error);
+    return be_csv_fail_at(csv, column, message, error);
 }
 
 // Splitting a row into fields
@@ -100,13 +81,13 @@ static size_t skip_padding(const char *row, size_t at, char separator)
 static bool start_field(be_csv *csv, size_t line, be_error *error)
 {
     if (csv->width == csv->capacity) {
-        field *fields = realloc(csv->fields, (2 * csv->capacity + 8) * sizeof *fields);
+        be_csv_cell *fields = realloc(csv->fields, (2 * csv->capacity + 8) * sizeof *fields);
         if (!fields)
             return be_fail(error, BE_FAILED, "out of memory");
         csv->fields = fields;
         csv->capacity = 2 * csv->capacity + 8;
     }
-    csv->fields[csv->width++] = (field){csv->texts.length, line};
+    csv->fields[csv->width++] = (be_csv_cell){csv->texts.length, line};
     return true;
 }
 
@@ -118,7 +99,7 @@ static bool take_quoted(be_csv *csv, size_t *at, size_t *line, bool may_read, be
             if (may_read)
                 be_text_add(&csv->row, "\n", 1);
             if (!may_read || !be_lines_next(&csv->lines, &csv->row, error))
-                return fail_at(csv, csv->width - 1, "this quote is never closed", error);
+                return be_csv_fail_at(csv, csv->width - 1, "this quote is never closed", error);
         }
         const char *row = csv->row.data;
         if (row[i] == '"' && row[++i] != '"') {
@@ -251,7 +232,7 @@ bool be_csv_next(be_csv *csv, be_error *error)
                                          : "is beyond the last column",
                              error);
     if (used == ' ' && csv->width < csv->table_width)
-        return fail_at(csv, csv->width, "the row ends before this column", error);
+        return be_csv_fail_at(csv, csv->width, "the row ends before this column", error);
     return true;
 }
 
@@ -339,72 +320,7 @@ bool be_csv_find_columns(be_csv *csv, const char *const *names, size_t count, si
     return !cause->status || be_fail(error, cause->status, "%s", cause->message);
 }
 
-// Numbers
-
-static bool parse_plain(const char *text, double *value)
-{
-    char *end;
-    locale_t before = be_enter_c_locale();
-    *value = strtod(text, &end);
-    be_leave_c_locale(before);
-    return end != text && end[strspn(end, " \t")] == '\0';
-}
-
-// Also takes a decimal comma, Fortran's exponent (1.5D-3), a typeset minus and no-break spaces.
-static bool parse_number(const be_csv *csv, const char *text, double *value)
-{
-    if (parse_plain(text, value))
-        return true;
-    char plain[128];
-    size_t length = 0;
-    for (; *text && length + 1 < sizeof plain; text++) {
-        char c = *text;
-        if (c == ',' && csv->separator != ',') {
-            c = '.';
-        } else if (c == 'D' || c == 'd') {
-            c = 'e';
-        } else if (strncmp(text, "\xE2\x88\x92", 3) == 0) {
-            c = '-';
-            text += 2;
-        } else if (strncmp(text, "\xC2\xA0", 2) == 0) {
-            c = ' ';
-            text += 1;
-        }
-        plain[length++] = c;
-    }
-    plain[length] = '\0';
-    return !*text && parse_plain(plain, value);
-}
-
-bool be_csv_is_header(const be_csv *csv)
-{
-    double value;
-    for (size_t i = 0; i < csv->width; i++)
-        if (parse_number(csv, be_csv_field(csv, i), &value))
-            return false;
-    return true;
-}
-
-bool be_csv_number(be_csv *csv, size_t column, double *value, be_error *error)
-{
-    const char *text = be_csv_field(csv, column);
-    if (!*text)
-        return fail_at(
-            csv, column,
-            column < csv->width ? "the cell is empty" : "the row ends before this column", error);
-    if (!parse_number(csv, text, value))
-        return be_csv_refuse(csv, column, "is not a number", error);
-    // In a file with both marks, one of them probably groups thousands.
-    const char *mark = strpbrk(text, ".,");
-    if (mark && csv->decimal_mark && *mark != csv->decimal_mark)
-        return be_csv_refuse(csv, column,
-                             *mark == ',' ? "has a comma, but earlier numbers have a decimal point"
-                                          : "has a point, but earlier numbers have a decimal comma",
-                             error);
-    if (mark)
-        csv->decimal_mark = *mark;
-    return true;
-}
+// Writing
 
 void be_csv_write_field(FILE *out, const char *text)
 {
