@@ -2,6 +2,7 @@
 #include "cli/lift.h"
 
 #include "src/support/host.h"
+#include "src/support/sizes.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -15,7 +16,7 @@ static size_t outputs_of(const lift_job *job)
 
 static size_t largest_batch(const lift_job *job)
 {
-    return smaller(job->runs, MOST_BATCH_SAMPLES / outputs_of(job));
+    return be_smaller(job->runs, MOST_BATCH_SAMPLES / outputs_of(job));
 }
 
 bool lift_allocate_samples(const lift_job *job, lift_side *side, be_error *error)
@@ -29,7 +30,7 @@ bool lift_allocate_samples(const lift_job *job, lift_side *side, be_error *error
 
     bool is_gpu = side->gpu && job->rig.device.is_gpu;
     size_t batch = is_gpu ? RUNS_FOR_A_GPU : RUNS_FOR_A_THREAD * (size_t)job->rig.threads;
-    side->batch = smaller(batch, largest_batch(job));
+    side->batch = be_smaller(batch, largest_batch(job));
     return true;
 }
 
@@ -76,13 +77,13 @@ bool lift_make_samples(const lift_job *job, lift_side *side, size_t count, be_er
         if (!all_is_well(job->team, error))
             return false;
         be_broadcast(ranks, &side->batch, sizeof side->batch);
-        size_t round = smaller(side->batch * (size_t)ranks->count, count - done);
+        size_t round = be_smaller(side->batch * (size_t)ranks->count, count - done);
         double before = be_now();
         if (!make_round(job, side, done, round, error))
             return false;
         done += round;
         if (done < count && be_now() - before < 0.5)
-            side->batch = smaller(2 * side->batch, largest_batch(job));
+            side->batch = be_smaller(2 * side->batch, largest_batch(job));
         if (job->timeout > 0 && be_now() - start > job->timeout) {
             be_lift_runs runs = runs_of(job, 0, count);
             be_lift_timed_out(job->lift, &runs, side->gpu ? job->rig.device.name : "the host",

@@ -5,6 +5,7 @@
 #include "src/device/device.h"
 #include "src/support/file.h"
 #include "src/support/host.h"
+#include "src/support/sizes.h"
 
 #include <errno.h>
 #include <math.h>
@@ -86,12 +87,12 @@ static bool simulate_runs(ssa_job *job, be_error *error)
     uint64_t runs = job->options.runs;
     for (uint64_t next = 0; all_is_well(job->team, error) && next < runs;) {
         be_broadcast(ranks, &job->batch, sizeof job->batch);
-        size_t count = smaller(job->batch * (size_t)ranks->count, runs - next);
+        size_t count = be_smaller(job->batch * (size_t)ranks->count, runs - next);
         double before = be_now();
         bool going = simulate_round(job, next, count, error);
         next += count;
         if (be_now() - before < 0.5)
-            job->batch = smaller(2 * job->batch, job->largest_batch);
+            job->batch = be_smaller(2 * job->batch, job->largest_batch);
         if (going && next < runs && leads(job->team))
             show_progress(job, next, runs);
     }
@@ -105,7 +106,7 @@ static void merge_statistics(ssa_job *job)
     const be_ranks *ranks = &job->team->ranks;
     be_count_sums piece[MERGED_AT_ONCE];
     for (size_t at = 0; at < job->statistics.width; at += MERGED_AT_ONCE) {
-        size_t width = smaller(MERGED_AT_ONCE, job->statistics.width - at);
+        size_t width = be_smaller(MERGED_AT_ONCE, job->statistics.width - at);
         be_statistics own = {.width = width, .sums = job->statistics.sums + at};
         if (!leads(job->team))
             be_send(ranks, 0, own.sums, width * sizeof *piece);

@@ -5,6 +5,7 @@
 #include "src/support/embedded.h"
 #include "src/support/file.h"
 #include "src/support/host.h"
+#include "src/support/sizes.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -159,9 +160,9 @@ static bool plan_batches(ssa_job *job, be_error *error)
     size_t largest = (is_gpu ? LARGEST_BATCH_COUNTS : HOST_BATCH_COUNTS) / width;
     if (options->batch)
         first = largest = options->batch;
-    largest = smaller(largest > first ? largest : first, LARGEST_BATCH_COUNTS / width);
-    job->largest_batch = smaller(largest, options->runs);
-    job->batch = smaller(first, job->largest_batch);
+    largest = be_smaller(largest > first ? largest : first, LARGEST_BATCH_COUNTS / width);
+    job->largest_batch = be_smaller(largest, options->runs);
+    job->batch = be_smaller(first, job->largest_batch);
     if (!all_is_well(job->team, error))
         return false;
     be_broadcast(&job->team->ranks, &job->largest_batch, sizeof job->largest_batch);

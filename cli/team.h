@@ -22,12 +22,6 @@ static inline bool leads(const team *us)
     return us->ranks.rank == 0;
 }
 
-// For cutting the runs into batches.
-static inline size_t smaller(size_t a, size_t b)
-{
-    return a < b ? a : b;
-}
-
 // Waits for every rank. False, with the error of the first, if any has one.
 bool all_is_well(team *us, be_error *error);
 

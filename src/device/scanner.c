@@ -4,6 +4,7 @@
 
 #include <string.h>
 
+// <ctype.h> follows the locale, and the meaning of a kernel must not.
 static bool is_letter(char c)
 {
     return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || c == '_' || (unsigned char)c > 127;
