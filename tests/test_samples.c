@@ -67,6 +67,35 @@ static void the_histogram_holds_every_value_at_any_scale(void **state)
     }
 }
 
+// A small spread around a large mean needs many digits, as times in seconds since 1970 do.
+static void long_numbers_stay_within_100_columns_and_under_their_names(void **state)
+{
+    (void)state;
+    const double means[] = {1.7e9, 1e12, -1e15, -1e-200};
+    const double spreads[] = {1e-3, 1, 1, 1e-214};
+    for (size_t m = 0; m < BE_LENGTH(means); m++) {
+        draw(ours, m);
+        for (size_t i = 0; i < RUNS; i++)
+            ours[i] = means[m] + spreads[m] * ours[i];
+        be_sample_summary *summary = be_summarise_samples(ours, RUNS, 1, NULL);
+        char *text = NULL, *rest = NULL;
+        size_t length = 0;
+        FILE *out = open_memstream(&text, &length);
+        be_summary_print(out, summary);
+        fclose(out);
+        assert_true(strstr(text, " min") && strstr(text, " median") && strstr(text, " max"));
+        const char *above = "";
+        for (char *line = strtok_r(text, "\n", &rest); line; line = strtok_r(NULL, "\n", &rest)) {
+            assert_in_range(strlen(line), 1, 100);
+            if (strstr(above, " min") || strstr(above, " max"))
+                assert_int_equal(strlen(line), strlen(above));
+            above = line;
+        }
+        free(text);
+        be_summary_free(summary);
+    }
+}
+
 static void paths_that_part_by_chance_are_alike(void **state)
 {
     (void)state;
@@ -100,6 +129,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(one_output_is_summed_up),
         cmocka_unit_test(the_histogram_holds_every_value_at_any_scale),
+        cmocka_unit_test(long_numbers_stay_within_100_columns_and_under_their_names),
         cmocka_unit_test(paths_that_part_by_chance_are_alike),
         cmocka_unit_test(a_fault_in_a_few_runs_is_not_hidden_by_the_rest),
     };

@@ -4,13 +4,15 @@
 
 #include "src/patterns/sort.h"
 #include "src/support/c_locale.h"
+#include "src/support/sizes.h"
 #include "src/support/text.h"
 #include "src/support/units.h"
 
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
-enum { BINS = 12, BAR_WIDTH = 40 };
+enum { BINS = 12, BAR_WIDTH = 40, LINE_WIDTH = 100, NARROWEST_COLUMN = 12 };
 // The bins leave out this share at each end, so that one far value cannot squeeze them together.
 static const double TAIL = 0.005;
 
@@ -192,9 +194,10 @@ static void print_histogram(FILE *out, const be_sample_summary *summary, int dig
         tallest = bins[i].count > tallest ? bins[i].count : tallest;
         label_width = (int)fmax(label_width, snprintf(NULL, 0, "%s", bins[i].label));
     }
+    double bar_width = fmin(BAR_WIDTH, LINE_WIDTH - label_width - (int)strlen("   100.00% "));
     for (int i = 0; i < used; i++) {
         double share = (double)bins[i].count / (double)summary->moments.finite;
-        long length = lround(BAR_WIDTH * (double)bins[i].count / (double)tallest);
+        long length = lround(bar_width * (double)bins[i].count / (double)tallest);
         fprintf(out, "  %*s %6.2f%%%s", label_width, bins[i].label, 100 * share, length ? " " : "");
         while (length-- > 0)
             fputc('#', out);
@@ -202,10 +205,32 @@ static void print_histogram(FILE *out, const be_sample_summary *summary, int dig
     }
 }
 
-static void print_statistics(FILE *out, const be_sample_summary *summary)
+// Long numbers widen the columns, and those that no longer fit go in a table below.
+static void print_quantiles(FILE *out, const be_sample_summary *summary, int digits)
 {
     static const double shares[] = {0, 0.05, 0.25, 0.5, 0.75, 0.95, 1};
     static const char *const names[] = {"min", "5%", "25%", "median", "75%", "95%", "max"};
+    be_shown values[BE_LENGTH(shares)];
+    int width = NARROWEST_COLUMN;
+    for (size_t i = 0; i < BE_LENGTH(shares); i++) {
+        be_format(values[i].text, sizeof values[i].text, "%.*g", digits,
+                  be_summary_quantile(summary, shares[i]));
+        width = (int)fmax(width, (double)strlen(values[i].text));
+    }
+    size_t columns = (size_t)(LINE_WIDTH / (width + 1));
+    for (size_t first = 0; first < BE_LENGTH(shares); first += columns) {
+        size_t end = be_smaller(first + columns, BE_LENGTH(shares));
+        for (size_t i = first; i < end; i++)
+            fprintf(out, " %*s", width, names[i]);
+        fputc('\n', out);
+        for (size_t i = first; i < end; i++)
+            fprintf(out, " %*s", width, values[i].text);
+        fputs("\n\n", out);
+    }
+}
+
+static void print_statistics(FILE *out, const be_sample_summary *summary)
+{
     be_moments moments = summary->moments;
     fprintf(out, "  mean %.*g", digits_for(moments.mean, moments.standard_error), moments.mean);
     if (moments.finite > 1)
@@ -214,12 +239,7 @@ static void print_statistics(FILE *out, const be_sample_summary *summary)
     else
         fputs(" (one value has no standard error)\n\n", out);
     int digits = digits_for(moments.mean, moments.deviation);
-    for (size_t i = 0; i < BE_LENGTH(shares); i++)
-        fprintf(out, " %12s", names[i]);
-    fputc('\n', out);
-    for (size_t i = 0; i < BE_LENGTH(shares); i++)
-        fprintf(out, " %12.*g", digits, be_summary_quantile(summary, shares[i]));
-    fputs("\n\n", out);
+    print_quantiles(out, summary, digits);
     print_histogram(out, summary, digits);
 }
 
