@@ -11,7 +11,6 @@
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 
 static const char usage[] =
     "Usage: breakeven crossover FILE... [--json OUT] [--against CARD] [--share F]\n\n"
@@ -46,14 +45,6 @@ static bool read_machine(crossover_job *job, const char *path)
     }
     job->machines[job->machine_count++] = run;
     return true;
-}
-
-static bool is_same_file(const char *path, const char *other_path)
-{
-    struct stat file;
-    struct stat other;
-    return stat(path, &file) == 0 && stat(other_path, &other) == 0 && S_ISREG(file.st_mode) &&
-           file.st_dev == other.st_dev && file.st_ino == other.st_ino;
 }
 
 // Naming a file twice must not double the evidence.
@@ -192,7 +183,8 @@ static void answer(crossover_job *job, char **paths, int count)
     }
     bool going = (!job->card_name || be_load_profile(job->card_name, &job->card, job->error)) &&
                  read_machines(job, paths, count) &&
-                 (!job->json || (spares_inputs(job->json, paths, count, job->error) &&
+                 (!job->json || (spares_inputs("--json", job->json, paths, count, job->error) &&
+                                 spares_input("--json", job->json, job->card_name, job->error) &&
                                  be_check_writable(job->json, job->error)));
     for (size_t i = 0; going && i < job->machine_count; i++)
         going = print_verdicts(job, &job->machines[i]);

@@ -77,10 +77,10 @@ static bool check_request(const lift_job *job, be_error *error)
         return be_fail(error, BE_BAD_INPUT, "--threads can be at most %d", MOST_THREADS);
     if (job->outputs > BE_LIFT_MOST_OUTPUTS)
         return be_fail(error, BE_BAD_INPUT, "--outputs can be at most %d", BE_LIFT_MOST_OUTPUTS);
-    char *inputs[] = {(char *)job->path, (char *)job->data};
     return be_check_device_choice(job->device_choice, error) &&
            (!job->csv || !leads(job->team) ||
-            (spares_inputs(job->csv, inputs, job->data ? 2 : 1, error) &&
+            (spares_input("--csv", job->csv, job->path, error) &&
+             spares_input("--csv", job->csv, job->data, error) &&
              be_check_writable(job->csv, error)));
 }
 

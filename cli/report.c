@@ -147,7 +147,7 @@ static void report_files(report_job *job, char *const *paths, int count, const c
         source->path = paths[job->count];
         ready = be_read_results(source->path, &source->results, job->error);
     }
-    if (ready && spares_inputs(output, paths, count, job->error) &&
+    if (ready && spares_inputs("--out", output, paths, count, job->error) &&
         be_check_writable(output, job->error))
         write_page(job, output);
     for (size_t i = 0; i < job->count; i++)
@@ -182,7 +182,8 @@ int report_command(int argc, char **argv)
     } else if (files == 0) {
         be_set_error(&error, BE_BAD_INPUT,
                      "no results file was given; try: breakeven report results/*.json");
-    } else if (!against || be_load_profile(against, &card, &error)) {
+    } else if (!against || (be_load_profile(against, &card, &error) &&
+                            spares_input("--out", output, against, &error))) {
         job.card = against ? &card : NULL;
         report_files(&job, argv + 1, files, output);
     }

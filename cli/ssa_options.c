@@ -1,5 +1,6 @@
 #include "cli/ssa_options.h"
 
+#include "cli/output.h"
 #include "src/device/backend.h"
 #include "src/support/file.h"
 #include "src/support/flags.h"
@@ -10,6 +11,7 @@
 #include <string.h>
 #include <strings.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 static const char usage[] =
     "Usage: breakeven ssa MODEL --until T [flags]\n\n"
@@ -69,11 +71,10 @@ static bool check_options(ssa_options *options, int models, be_error *error)
 }
 
 // Also for a file that is yet to be written, by comparing its folder and its name.
-static bool is_same_file(const char *path, const char *other_path)
+static bool is_same_target(const char *path, const char *other_path)
 {
-    struct stat file, other;
-    if (stat(path, &file) == 0 && stat(other_path, &other) == 0)
-        return S_ISREG(file.st_mode) && file.st_dev == other.st_dev && file.st_ino == other.st_ino;
+    if (access(path, F_OK) == 0 && access(other_path, F_OK) == 0)
+        return is_same_file(path, other_path);
     const char *paths[] = {path, other_path}, *names[2];
     struct stat folders[2];
     for (int i = 0; i < 2; i++) {
@@ -102,7 +103,7 @@ bool check_ssa_outputs(const ssa_options *options, be_error *error)
         if (files[i].path && !be_check_writable(files[i].path, error))
             return false;
         for (size_t j = 0; files[i].path && j < i; j++)
-            if (files[j].path && is_same_file(files[i].path, files[j].path))
+            if (files[j].path && is_same_target(files[i].path, files[j].path))
                 return be_fail(error, BE_BAD_INPUT, "%s and %s are the same file, %s",
                                files[j].name, files[i].name, files[i].path);
     }

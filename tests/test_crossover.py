@@ -190,3 +190,12 @@ def test_a_bad_file_is_named_and_nothing_is_written(run, save, tmp_path, content
 def test_bad_usage(run, save, arguments, cause):
     save(sweep([1000]))
     assert cause in run("breakeven", "crossover", *arguments, expect=2).stderr
+
+
+@pytest.mark.parametrize(("command", "flag"), [("crossover", "--json"), ("report", "--out")])
+def test_an_output_does_not_replace_the_card(run, save, root, tmp_path, command, flag):
+    card = (root / "profiles/t4.json").read_bytes()
+    (tmp_path / "card.json").write_bytes(card)
+    arguments = save(sweep([1000])), "--against", "card.json", flag, "./card.json"
+    assert f"{flag} would replace" in run("breakeven", command, *arguments, expect=2).stderr
+    assert (tmp_path / "card.json").read_bytes() == card
