@@ -51,7 +51,7 @@ def programs():
 
 @pytest.fixture(scope="session", autouse=True)
 def cache(tmp_path_factory):
-    """One cache for the session, never the user's own, so that ceilings are measured once."""
+    """One cache for all the tests, never the user's own, so that ceilings are measured once."""
     with pytest.MonkeyPatch.context() as patch:
         if not os.environ.get("BREAKEVEN_CACHE"):
             patch.setenv("BREAKEVEN_CACHE", str(tmp_path_factory.mktemp("cache")))

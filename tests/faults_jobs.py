@@ -183,7 +183,7 @@ class Bench:
         return done
 
     def recall(self):
-        """The same, but each job runs only once in a session."""
+        """The same, but each job runs only once for all the tests."""
         if self.job.command not in answers:
             self.learn()
             answers[self.job.command] = self.printed, self.written
