@@ -229,8 +229,8 @@ def test_a_plot_names_its_species_and_says_what_it_leaves_out(ssa, tmp_path):
 
 @pytest.mark.parametrize(("saveat", "stride"), [(1, 1), (1 / 2000, 1), (1 / 4001, 3)])
 def test_the_plot_holds_the_runs_and_their_final_counts(ssa, tmp_path, saveat, stride):
-    # This gnuplot gives back its script, data and all.
-    (tmp_path / "gnuplot").write_text("#!/bin/sh\nexec cat\n")
+    # This gnuplot gives back its script, data and all, and then ends as a whole figure does.
+    (tmp_path / "gnuplot").write_text("#!/bin/sh\ncat\necho '</svg>'\n")
     (tmp_path / "gnuplot").chmod(0o755)
     flags = "--init X=9000 --until 1 --runs 41 --batch 3 --plot a.svg --trajectories all.csv"
     path = f"{tmp_path}:{os.environ['PATH']}"

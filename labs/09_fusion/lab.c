@@ -4,7 +4,6 @@
 #include "bench/print/print.h"
 
 #include <float.h>
-#include <math.h>
 
 static void compare_libraries(FILE *out, const be_results *results)
 {

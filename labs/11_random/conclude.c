@@ -3,9 +3,6 @@
 
 #include "bench/print/print.h"
 
-#include <math.h>
-#include <string.h>
-
 static void compare(FILE *out, const be_results *results, const char *operation, const char *stage,
                     const char *other, const char *remark)
 {

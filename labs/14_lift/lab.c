@@ -7,7 +7,6 @@
 #include "src/support/embedded.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 static const char user_file[] = "examples/lift/first_passage.c";
 
