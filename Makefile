@@ -33,13 +33,13 @@ calibrate: $(BUILD)/calibrate
 	$(Q)$<
 
 targets: labs
-	$(Q)python3 bench/targets.py --programs $(BIN)
+	$(Q)python3 tools/benchmarks/targets.py --programs $(BIN)
 
 growth: labs
-	$(Q)python3 bench/growth.py --programs $(BIN)
+	$(Q)python3 tools/benchmarks/growth.py --programs $(BIN)
 
 peers: labs breakeven
-	$(Q)python3 bench/peers.py --programs $(BIN) --build $(BUILD)
+	$(Q)python3 tools/benchmarks/peers.py --programs $(BIN) --build $(BUILD)
 
 # The script reads RECORD from the environment, so that no shell ever parses it.
 results: labs

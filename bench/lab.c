@@ -2,11 +2,11 @@
 // and report.
 #include "bench/lab.h"
 
-#include "bench/break_even.h"
+#include "bench/break_even/break_even.h"
+#include "bench/break_even/crossover.h"
 #include "bench/cases.h"
 #include "bench/ceilings.h"
-#include "bench/crossover.h"
-#include "bench/explain.h"
+#include "bench/explain/explain.h"
 #include "bench/interrupt.h"
 #include "bench/options.h"
 #include "bench/print/print.h"

@@ -2,7 +2,7 @@
 #ifndef BENCH_LAB_H
 #define BENCH_LAB_H
 
-#include "bench/bound.h"
+#include "bench/break_even/bound.h"
 #include "bench/operation.h"
 #include "bench/rig.h"
 #include "src/support/flags.h"

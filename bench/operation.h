@@ -5,7 +5,7 @@
 #ifndef BENCH_OPERATION_H
 #define BENCH_OPERATION_H
 
-#include "bench/results.h"
+#include "bench/results/results.h"
 
 #include <breakeven/device.h>
 

@@ -2,7 +2,7 @@
 #ifndef BENCH_RIG_H
 #define BENCH_RIG_H
 
-#include "bench/results.h"
+#include "bench/results/results.h"
 #include "src/device/device.h"
 #include "src/support/host.h"
 

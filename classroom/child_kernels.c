@@ -2,8 +2,8 @@
 #include "classroom/child_state.h"
 #include "src/support/installation.h"
 
-#include "src/device/nvrtc_compiler.h"
-#include "src/device/source.h"
+#include "src/device/adapter/source.h"
+#include "src/device/cuda/nvrtc_compiler.h"
 
 #include <stdlib.h>
 #include <string.h>

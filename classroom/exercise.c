@@ -1,6 +1,6 @@
 #include "classroom/exercise.h"
 
-#include "bench/json.h"
+#include "bench/results/json.h"
 #include "classroom/count_limits.h"
 #include "src/support/installation.h"
 #include "src/support/text.h"

@@ -1,7 +1,7 @@
 // breakeven compare: what changed between two runs, and whether chance could explain it.
-#include "bench/crossover.h"
+#include "bench/break_even/crossover.h"
 #include "bench/print/print.h"
-#include "bench/rank_test.h"
+#include "bench/results/rank_test.h"
 #include "cli/commands.h"
 #include "cli/output.h"
 #include "src/support/flags.h"

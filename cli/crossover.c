@@ -1,7 +1,7 @@
 // breakeven crossover: the break-even points of saved sweeps.
-#include "bench/crossover.h"
-#include "bench/json.h"
+#include "bench/break_even/crossover.h"
 #include "bench/print/print.h"
+#include "bench/results/json.h"
 #include "cli/commands.h"
 #include "cli/output.h"
 #include "src/device/device.h"

@@ -1,7 +1,7 @@
 // breakeven doctor: what this machine has, and the command that gets each part that it lacks.
 #include "cli/commands.h"
 #include "src/device/backend.h"
-#include "src/device/nvrtc_compiler.h"
+#include "src/device/cuda/nvrtc_compiler.h"
 #include "src/explain/counts.h"
 #include "src/peers/blas.h"
 #include "src/peers/cub.h"
@@ -23,7 +23,7 @@
 #include <unistd.h>
 
 #ifdef BE_HAVE_CUDA
-#include "src/device/cuda_driver.h"
+#include "src/device/cuda/driver.h"
 #endif
 
 #ifdef __APPLE__

@@ -1,6 +1,6 @@
 #include "cli/grade_output.h"
 
-#include "bench/json.h"
+#include "bench/results/json.h"
 #include "cli/output.h"
 #include "src/support/build_info.h"
 #include "src/support/csv.h"

@@ -1,5 +1,5 @@
 // breakeven: the tools around the labs.
-#include "bench/explain.h"
+#include "bench/explain/explain.h"
 #include "bench/interrupt.h"
 #include "classroom/child.h"
 #include "cli/commands.h"

@@ -1,6 +1,6 @@
 #include "cli/output.h"
 
-#include "bench/json.h"
+#include "bench/results/json.h"
 #include "src/support/csv.h"
 #include "src/support/text.h"
 

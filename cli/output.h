@@ -2,7 +2,7 @@
 #ifndef CLI_OUTPUT_H
 #define CLI_OUTPUT_H
 
-#include "bench/results.h"
+#include "bench/results/results.h"
 
 #include <stdio.h>
 

@@ -2,7 +2,7 @@
 #ifndef CLI_REPORT_H
 #define CLI_REPORT_H
 
-#include "bench/bound.h"
+#include "bench/break_even/bound.h"
 #include "src/support/text.h"
 
 // --- report_html.c

@@ -1,4 +1,4 @@
-#include "bench/json.h"
+#include "bench/results/json.h"
 #include "cli/report.h"
 
 #include <stdarg.h>

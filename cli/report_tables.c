@@ -1,6 +1,6 @@
 // The report's evidence: every stage's figures, and how to get them again.
 #include "bench/ceilings.h"
-#include "bench/subjects.h"
+#include "bench/results/subjects.h"
 #include "cli/output.h"
 #include "cli/report.h"
 #include "src/device/device.h"

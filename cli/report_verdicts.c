@@ -1,5 +1,5 @@
 // The report's answers: where a sweep breaks even, and who wins at a single size.
-#include "bench/crossover.h"
+#include "bench/break_even/crossover.h"
 #include "bench/print/print.h"
 #include "cli/output.h"
 #include "cli/report.h"

@@ -1,7 +1,8 @@
 // Philox4x32-10 (Salmon, Moraes, Dror and Shaw, 2011), and its conversions to uniform and normal
 // numbers. It keeps no state: a block of 128 bits is a function of a key and a counter, so any
-// thread can start anywhere. The host (after src/kepler/cuda_words.h) and kernels compile this same
-// text. Nothing here branches or calls a library, apart from sqrt, so a loop over it vectorises.
+// thread can start anywhere. The host (after src/support/cuda_words.h) and kernels compile this
+// same text. Nothing here branches or calls a library, apart from sqrt, so a loop over it
+// vectorises.
 #ifndef KERNELS_PHILOX_H
 #define KERNELS_PHILOX_H
 

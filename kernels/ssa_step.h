@@ -10,7 +10,7 @@
 // All of it is in doubles, so a device without them is refused. A float clock stalls after about
 // 10^7 jumps, and a float sum loses a reaction that is 10^7 times slower than its neighbour. Each
 // product that feeds a sum is written as fma(), so no compiler has a choice of how to round, and
-// all simulators give the same trajectories. The host includes src/kepler/cuda_words.h first.
+// all simulators give the same trajectories. The host includes src/support/cuda_words.h first.
 #ifndef KERNELS_SSA_STEP_H
 #define KERNELS_SSA_STEP_H
 

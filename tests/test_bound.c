@@ -1,5 +1,5 @@
 // The bound against figures worked by hand, and the files that describe a card.
-#include "bench/bound.h"
+#include "bench/break_even/bound.h"
 #include "src/support/file.h"
 #include "src/support/flags.h"
 #include "src/support/text.h"

@@ -1,5 +1,5 @@
 // The sweep's choices on planted times, which need no clock, and its handling of Ctrl-C.
-#include "bench/break_even_track.h"
+#include "bench/break_even/track.h"
 #include "labs/01_serial_loop/add.h"
 #include "src/support/text.h"
 

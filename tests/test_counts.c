@@ -1,6 +1,6 @@
 // The plug-in, on kernels whose counts can be worked out on paper. The program runs itself again
 // under Oclgrind.
-#include "bench/explain.h"
+#include "bench/explain/explain.h"
 #include "src/support/text.h"
 
 #include <breakeven/device.h>

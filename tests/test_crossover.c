@@ -1,5 +1,5 @@
 // The break-even point, on synthetic timings whose true crossing is known.
-#include "bench/crossover.h"
+#include "bench/break_even/crossover.h"
 #include "src/support/text.h"
 
 #include <math.h>

@@ -1,7 +1,7 @@
 // The language of array expressions, on the host and on the test device.
 #include "src/arrays/syntax.h"
-#include "src/device/nvrtc_compiler.h"
-#include "src/device/source.h"
+#include "src/device/adapter/source.h"
+#include "src/device/cuda/nvrtc_compiler.h"
 #include "tests/support/places.h"
 
 #include <float.h>

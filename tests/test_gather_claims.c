@@ -1,5 +1,5 @@
 // Lab 15's verdicts on sparse storage and on the folklore, from times that follow known laws.
-#include "bench/density.h"
+#include "bench/break_even/density.h"
 #include "labs/15_gather/conclude.h"
 #include "src/support/text.h"
 

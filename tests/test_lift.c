@@ -1,6 +1,6 @@
 // Lifted files, on the host and on the test device.
-#include "src/device/nvrtc_compiler.h"
-#include "src/device/source.h"
+#include "src/device/adapter/source.h"
+#include "src/device/cuda/nvrtc_compiler.h"
 #include "src/lift/lift.h"
 #include "src/support/host.h"
 #include "src/support/host_compiler.h"

@@ -1,6 +1,6 @@
 // Compiles every kernel for real NVIDIA architectures, which needs NVRTC but no GPU.
-#include "src/device/nvrtc_compiler.h"
-#include "src/device/source.h"
+#include "src/device/adapter/source.h"
+#include "src/device/cuda/nvrtc_compiler.h"
 #include "src/support/embedded.h"
 #include "src/support/text.h"
 

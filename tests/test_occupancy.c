@@ -1,5 +1,5 @@
 // The occupancy calculation, against cases worked on paper and against NVIDIA's own calculator.
-#include "bench/occupancy.h"
+#include "bench/explain/occupancy.h"
 #include "src/support/embedded.h"
 #include "src/support/error.h"
 

@@ -1,8 +1,8 @@
 // Philox against its authors' answers, the arrays against Philox, and the numbers against their
 // distributions, on the host and on the device that $BREAKEVEN_TEST_DEVICE names.
-#include "src/device/resources.h"
-#include "src/kepler/cuda_words.h"
+#include "src/device/cuda/resources.h"
 #include "src/patterns/random.h"
+#include "src/support/cuda_words.h"
 #include "src/support/embedded.h"
 #include "src/support/error.h"
 #include "tests/support/device.h"

@@ -1,7 +1,7 @@
 // Reductions of arrays against plain loops, on the host and on $BREAKEVEN_TEST_DEVICE.
 // BREAKEVEN_TEST_SMALL=1 keeps to what a race detector can run, on the device alone.
 #include "src/arrays/array.h"
-#include "src/device/resources.h"
+#include "src/device/cuda/resources.h"
 #include "src/support/embedded.h"
 #include "tests/support/device.h"
 

@@ -1,5 +1,5 @@
 // The results file: what is written, what is read, and what is refused.
-#include "bench/results.h"
+#include "bench/results/results.h"
 #include "src/support/embedded.h"
 #include "src/support/process.h"
 #include "src/support/text.h"

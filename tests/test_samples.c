@@ -1,6 +1,6 @@
 // Summaries of samples, and the agreement of two sets, at the edges that the command cannot reach.
-#include "src/lift/summary.h"
 #include "src/patterns/random.h"
+#include "src/samples/summary.h"
 
 #include <float.h>
 #include <math.h>

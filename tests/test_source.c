@@ -1,5 +1,5 @@
 // The source adapter on its own: signatures, refusals and stray bytes.
-#include "src/device/source.h"
+#include "src/device/adapter/source.h"
 #include "src/support/text.h"
 
 #include <setjmp.h>

@@ -1,6 +1,6 @@
 // The adapter's output through real compilers: NVRTC, and whichever device the tests run on.
-#include "src/device/nvrtc_compiler.h"
-#include "src/device/source.h"
+#include "src/device/adapter/source.h"
+#include "src/device/cuda/nvrtc_compiler.h"
 #include "tests/support/device.h"
 
 #include <setjmp.h>

@@ -1,7 +1,7 @@
 // The four simulators against exact means and variances, against each other, and at the edges. The
 // last two run on the device that $BREAKEVEN_TEST_DEVICE names.
-#include "src/kepler/cuda_words.h"
 #include "src/ssa/ensemble.h"
+#include "src/support/cuda_words.h"
 #include "tests/support/device.h"
 
 #include "kernels/ssa_step.h"

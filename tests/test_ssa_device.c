@@ -1,6 +1,6 @@
 // The device's simulators against the host's: across launches and slices, and when a run fails.
+#include "src/device/cuda/resources.h"
 #include "src/device/device.h"
-#include "src/device/resources.h"
 #include "src/ssa/device_source.h"
 #include "src/ssa/ensemble.h"
 #include "src/support/embedded.h"

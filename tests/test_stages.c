@@ -9,7 +9,7 @@
 #include "bench/trial.h"
 #include "labs/01_serial_loop/add.h"
 #include "labs/registry.h"
-#include "src/device/source.h"
+#include "src/device/adapter/source.h"
 #include "src/support/embedded.h"
 #include "src/support/file.h"
 #include "src/support/text.h"

@@ -1,5 +1,5 @@
 // Summaries, cases, baselines and labels.
-#include "bench/results.h"
+#include "bench/results/results.h"
 #include "src/support/text.h"
 
 #include <math.h>

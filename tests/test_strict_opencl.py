@@ -68,7 +68,7 @@ int main(void)
 """
 
 PRINT_ADAPTED = r"""
-#include "src/device/source.h"
+#include "src/device/adapter/source.h"
 #include "src/support/embedded.h"
 #include <stdio.h>
 #include <string.h>

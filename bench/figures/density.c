@@ -1,5 +1,5 @@
 // Time against density, on each side, with the place where sparse storage overtakes dense.
-#include "bench/density.h"
+#include "bench/break_even/density.h"
 #include "bench/figures/figures.h"
 
 static const double claimed_density = 0.001;

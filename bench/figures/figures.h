@@ -2,9 +2,9 @@
 #ifndef BENCH_FIGURES_FIGURES_H
 #define BENCH_FIGURES_FIGURES_H
 
-#include "bench/bound.h"
+#include "bench/break_even/bound.h"
 #include "bench/figures/chart.h"
-#include "bench/subjects.h"
+#include "bench/results/subjects.h"
 
 // --- visit.c: every figure of some files
 

@@ -1,6 +1,6 @@
 #include "bench/figures/gnuplot.h"
 
-#include "bench/json.h"
+#include "bench/results/json.h"
 #include "src/support/embedded.h"
 #include "src/support/process.h"
 #include "src/support/units.h"

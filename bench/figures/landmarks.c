@@ -1,6 +1,6 @@
 // What explains the bends in a sweep: where the arrays outgrow each cache, and where the device
 // starts to win.
-#include "bench/crossover.h"
+#include "bench/break_even/crossover.h"
 #include "bench/figures/figures.h"
 #include "src/support/units.h"
 

@@ -1,6 +1,6 @@
 // Finds every figure that some results files hold, and names it.
-#include "bench/crossover.h"
-#include "bench/density.h"
+#include "bench/break_even/crossover.h"
+#include "bench/break_even/density.h"
 #include "bench/figures/figures.h"
 #include "src/device/device.h"
 

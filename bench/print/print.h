@@ -3,7 +3,7 @@
 #define BENCH_PRINT_PRINT_H
 
 #include "bench/operation.h"
-#include "bench/results.h"
+#include "bench/results/results.h"
 #include "src/support/units.h"
 
 #include <stdio.h>

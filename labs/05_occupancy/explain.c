@@ -1,7 +1,7 @@
-// What `--explain --against CARD` prints. The calculation itself is in bench/occupancy.c.
+// What `--explain --against CARD` prints. The calculation itself is in bench/explain/occupancy.c.
 #include "labs/05_occupancy/explain.h"
 
-#include "bench/occupancy.h"
+#include "bench/explain/occupancy.h"
 #include "bench/print/print.h"
 #include "src/support/embedded.h"
 #include "src/support/text.h"

@@ -1,7 +1,7 @@
 #ifndef LABS_05_OCCUPANCY_EXPLAIN_H
 #define LABS_05_OCCUPANCY_EXPLAIN_H
 
-#include "bench/bound.h"
+#include "bench/break_even/bound.h"
 
 #include <stdio.h>
 

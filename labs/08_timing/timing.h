@@ -39,7 +39,7 @@ extern const be_stage timing_one_copy, timing_one_by_one;
 extern const be_stage timing_upload_pageable, timing_upload_pinned;
 extern const be_stage timing_download_pageable, timing_download_pinned;
 
-// --- conclusion.c
+// --- conclude.c
 
 void timing_conclude(FILE *out, const be_results *results);
 

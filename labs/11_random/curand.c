@@ -5,7 +5,7 @@
 // curand.h needs the runtime's headers too, which a toolkit cut down to NVRTC lacks.
 #if defined BE_HAVE_CUDA && __has_include(<curand.h>) && __has_include(<crt/host_config.h>)
 
-#include "src/device/cuda_driver.h"
+#include "src/device/cuda/driver.h"
 #include "src/device/state.h"
 #include "src/peers/vendor.h"
 

@@ -1,7 +1,7 @@
 // The problems: arrays of uniform numbers, normal numbers and raw bits. Their answers are worked
 // out an element at a time, with the C library's mathematics in long double.
 #include "labs/11_random/random.h"
-#include "src/kepler/cuda_words.h"
+#include "src/support/cuda_words.h"
 
 #include "kernels/philox.h"
 

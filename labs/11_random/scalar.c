@@ -1,8 +1,8 @@
 // The loop that one writes first: a block, then its numbers. `serial` calls our Philox, and
 // `random123` calls that of its authors.
 #include "labs/11_random/random.h"
-#include "src/kepler/cuda_words.h"
 #include "src/support/cpu.h"
+#include "src/support/cuda_words.h"
 
 #include "kernels/philox.h"
 

@@ -2,8 +2,8 @@
 #include "labs/13_ssa/ssa.h"
 
 #include "bench/options.h"
-#include "src/kepler/cuda_words.h"
 #include "src/ssa/run.h"
+#include "src/support/cuda_words.h"
 #include "src/support/embedded.h"
 #include "src/support/text.h"
 #include "src/support/units.h"

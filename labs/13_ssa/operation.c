@@ -1,8 +1,8 @@
 // The operation `ssa`: n runs of the model, the textbook method that checks them, and their jumps.
 #include "labs/13_ssa/ssa.h"
 
-#include "src/kepler/cuda_words.h"
 #include "src/ssa/run.h"
+#include "src/support/cuda_words.h"
 #include "src/support/text.h"
 
 #include "kernels/ssa_step.h"

@@ -5,7 +5,7 @@
 #endif
 
 #include "labs/14_lift/walk.h"
-#include "src/kepler/cuda_words.h"
+#include "src/support/cuda_words.h"
 
 #include "kernels/philox.h"
 

@@ -2,8 +2,8 @@
 // measured rows is left out.
 #include "labs/15_gather/conclude.h"
 
+#include "bench/break_even/density.h"
 #include "bench/ceilings.h"
-#include "bench/density.h"
 #include "bench/print/print.h"
 #include "labs/15_gather/integrate.h"
 #include "labs/15_gather/stages.h"

@@ -1,7 +1,7 @@
 // --density-sweep: where sparse storage overtakes dense, on each side.
 #include "labs/15_gather/conclude.h"
 
-#include "bench/density.h"
+#include "bench/break_even/density.h"
 #include "bench/options.h"
 #include "bench/print/print.h"
 #include "labs/15_gather/stages.h"

@@ -2,8 +2,8 @@
 // the sweep bear that out?
 #include "labs/15_gather/conclude.h"
 
-#include "bench/crossover.h"
-#include "bench/density.h"
+#include "bench/break_even/crossover.h"
+#include "bench/break_even/density.h"
 #include "bench/print/print.h"
 #include "src/device/device.h"
 #include "src/support/text.h"

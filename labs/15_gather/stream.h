@@ -3,7 +3,7 @@
 #ifndef LABS_15_GATHER_STREAM_H
 #define LABS_15_GATHER_STREAM_H
 
-#include "bench/results.h"
+#include "bench/results/results.h"
 #include "labs/15_gather/system.h"
 
 typedef struct gather_stream gather_stream;

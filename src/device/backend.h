@@ -5,8 +5,8 @@
 #ifndef SRC_DEVICE_BACKEND_H
 #define SRC_DEVICE_BACKEND_H
 
+#include "src/device/adapter/source.h"
 #include "src/device/device.h"
-#include "src/device/source.h"
 
 // One kernel argument, already in the parameter's own representation.
 typedef struct {

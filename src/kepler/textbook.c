@@ -1,5 +1,5 @@
-#include "src/kepler/cuda_words.h"
 #include "src/kepler/kepler.h"
+#include "src/support/cuda_words.h"
 
 #define BE_TEMPLATE "src/kepler/textbook_loop.h"
 #include "src/support/each_real.h"

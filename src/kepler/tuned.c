@@ -1,5 +1,5 @@
-#include "src/kepler/cuda_words.h"
 #include "src/kepler/kepler.h"
+#include "src/support/cuda_words.h"
 
 enum { BLOCK = 128 }; // pairs
 

@@ -3,7 +3,7 @@
 #ifndef SRC_LIFT_FILE_H
 #define SRC_LIFT_FILE_H
 
-#include "src/device/source_code.h"
+#include "src/device/adapter/code.h"
 #include "src/lift/lift.h"
 
 enum { BE_LIFT_MOST_BYTES = 4 << 20 };

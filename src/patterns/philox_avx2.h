@@ -2,7 +2,7 @@
 #ifndef SRC_PATTERNS_PHILOX_AVX2_H
 #define SRC_PATTERNS_PHILOX_AVX2_H
 
-#include "src/kepler/cuda_words.h"
+#include "src/support/cuda_words.h"
 
 #include "kernels/philox.h"
 

@@ -3,8 +3,8 @@
 #include "src/patterns/random.h"
 
 #include "src/device/device.h"
-#include "src/kepler/cuda_words.h"
 #include "src/patterns/philox_avx2.h"
+#include "src/support/cuda_words.h"
 #include "src/support/sizes.h"
 
 #include "kernels/philox.h"

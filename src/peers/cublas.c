@@ -4,7 +4,7 @@
 
 // cuBLAS's header leans on the runtime's, which a small installation may lack.
 #if defined(BE_HAVE_CUDA) && __has_include(<cublas_v2.h>) && __has_include(<crt/host_defines.h>)
-#include "src/device/cuda_driver.h"
+#include "src/device/cuda/driver.h"
 #include "src/peers/vendor.h"
 
 #include <cublas_v2.h>

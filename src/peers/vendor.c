@@ -3,9 +3,9 @@
 #ifdef BE_HAVE_CUDA
 #include "src/peers/vendor.h"
 
+#include "src/device/cuda/nvrtc_library.h"
+#include "src/device/cuda/toolkits.h"
 #include "src/device/device.h"
-#include "src/device/nvrtc_library.h"
-#include "src/device/toolkits.h"
 
 #include <dlfcn.h>
 #include <string.h>

@@ -3,7 +3,7 @@
 #ifndef SRC_PEERS_VENDOR_H
 #define SRC_PEERS_VENDOR_H
 
-#include "src/device/cuda_driver.h"
+#include "src/device/cuda/driver.h"
 
 #include <breakeven/device.h>
 

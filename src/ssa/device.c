@@ -3,10 +3,10 @@
 // answer.
 #include "src/device/device.h"
 
-#include "src/kepler/cuda_words.h"
 #include "src/ssa/device_source.h"
 #include "src/ssa/run.h"
 #include "src/ssa/simulator.h"
+#include "src/support/cuda_words.h"
 
 #include "kernels/ssa_launch.h"
 

@@ -1,5 +1,5 @@
-#include "src/kepler/cuda_words.h"
 #include "src/ssa/simulator.h"
+#include "src/support/cuda_words.h"
 
 #include "kernels/ssa_step.h"
 

@@ -1,6 +1,6 @@
 #include "src/ssa/run.h"
 
-#include "src/kepler/cuda_words.h"
+#include "src/support/cuda_words.h"
 
 #include "kernels/ssa_step.h"
 

@@ -1,6 +1,6 @@
 // The scanner, and the adapter that rewrites CUDA C for each back end.
-#include "src/device/scanner.h"
-#include "src/device/source.h"
+#include "src/device/adapter/scanner.h"
+#include "src/device/adapter/source.h"
 #include "tests/fuzz/fuzz.h"
 
 static int count_breaks(const char *text)

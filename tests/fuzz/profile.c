@@ -1,4 +1,4 @@
-#include "bench/occupancy.h"
+#include "bench/explain/occupancy.h"
 #include "tests/fuzz/fuzz.h"
 
 #include <math.h>

@@ -1,5 +1,5 @@
 // A results file, and everything that is made from one.
-#include "bench/crossover.h"
+#include "bench/break_even/crossover.h"
 #include "bench/figures/figures.h"
 #include "bench/print/print.h"
 #include "cli/commands.h"

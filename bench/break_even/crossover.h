@@ -1,0 +1,43 @@
+// From which size does the device win? docs/break-even.md gives the method.
+#ifndef BENCH_BREAK_EVEN_CROSSOVER_H
+#define BENCH_BREAK_EVEN_CROSSOVER_H
+
+#include "bench/break_even/bound.h"
+#include "bench/results/subjects.h"
+
+// Start one as `be_question question = {0};`: data resident, against the best CPU stage.
+typedef struct {
+    bool with_copies;
+    bool against_serial;
+    double margin;          // the speedup that counts as a win; 0 stands for 1
+    const be_profile *card; // ask about this card's bound, instead of the device that was measured
+} be_question;
+
+typedef enum { BE_FROM, BE_NEVER, BE_ALWAYS, BE_UNCLEAR } be_verdict;
+
+typedef struct {
+    be_verdict verdict;
+    double size, low, high;         // for BE_FROM: the point, and its 95% interval
+    double smallest, largest;       // the sizes between which both sides are known
+    double window_low, window_high; // an earlier range in which the device wins; else NaN
+} be_crossover;
+
+// False, with BE_UNSUPPORTED in `why`, when the subject lacks one of the two sides.
+bool be_find_crossover(const be_subject *subject, be_question question, be_crossover *found,
+                       be_error *why);
+
+// --- verdict.c
+
+// Every answer in plain sentences, for the caller to free. Each line is a heading, or a point that
+// starts with "- ". `card` may be NULL. `share` is the operation's part of a whole program, or 0.
+char *be_tell_verdicts(const be_results *results, const be_profile *card, double share,
+                       be_error *error);
+
+// --- machines.c
+
+// Whether two runs may be pooled: the same CPU, threads and device.
+bool be_same_machine(const be_context *a, const be_context *b);
+// "Tesla T4 (GPU, CUDA) against Xeon Gold 6248, 8 threads, on node7", less what is not known.
+be_name be_machine_label(const be_context *context);
+
+#endif

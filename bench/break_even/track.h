@@ -1,0 +1,66 @@
+// What a break-even sweep knows about one operation in one dtype: a table with a rung for each
+// size, and in each rung a row for each entrant.
+#ifndef BENCH_BREAK_EVEN_TRACK_H
+#define BENCH_BREAK_EVEN_TRACK_H
+
+#include "bench/break_even/break_even.h"
+#include "bench/measure.h"
+
+enum { BE_MAX_RUNGS = 128 };
+
+// A stage, at one block size if it sweeps them.
+typedef struct {
+    const be_stage *stage;
+    size_t block;
+    be_error left_out; // why the next visit passes over it; BE_OK if it takes part
+    be_error dropped;  // why it climbs no higher
+    size_t dropped_above;
+} be_entrant;
+
+typedef struct {
+    size_t n;
+    be_row *rows; // by entrant
+    int visits;
+    double fill_seconds, solve_seconds; // to make the arrays, and the reference's answer
+} be_rung;
+
+typedef struct {
+    const be_rig *rig;
+    const be_operation *operation;
+    be_type dtype;
+    size_t smallest, largest; // the sizes allowed
+    be_entrant *entrants;
+    int entrant_count;
+    be_rung rungs[BE_MAX_RUNGS]; // smallest first
+    int rung_count;
+    double spent; // seconds
+    bool resting; // it has nothing that it can afford in this phase
+} be_track;
+
+// What to measure next. `n` is 0 for nothing.
+typedef struct {
+    size_t n;
+    int passes; // how often the host and the device take turns
+} be_visit;
+
+// --- track.c
+
+// Measures the entrants that are not left out, adding to the rung's samples if it has some.
+bool be_pay_visit(be_track *track, be_visit visit, be_error *error);
+// An entrant's median call, or NaN if it was not measured.
+double be_call_seconds(const be_rung *rung, int entrant);
+// Its time over the best on its own side, by the clock that suits it best: 1 for a leader.
+double be_lag(const be_track *track, const be_rung *rung, int entrant);
+// How long the entrants that are not left out would take on `growth` times the rung's work.
+double be_visit_seconds(const be_track *track, const be_rung *rung, double growth, int passes);
+bool be_is_serial(const be_entrant *entrant);
+void be_free_track(be_track *track);
+
+// --- climb.c and refine.c
+// Each chooses a visit that should take at most `seconds`, and marks who is left out of it.
+
+be_visit be_plan_climb(be_track *track, double seconds);
+be_visit be_plan_refinement(be_track *track, const be_context *context, const be_profile *card,
+                            double seconds);
+
+#endif

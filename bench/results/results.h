@@ -1,0 +1,170 @@
+// What a run measured, and the file that keeps it. docs/results-format.md describes the file.
+// Times are seconds here and nanoseconds there. A figure that does not apply or is unknown is NaN.
+#ifndef BENCH_RESULTS_RESULTS_H
+#define BENCH_RESULTS_RESULTS_H
+
+#include "src/support/error.h"
+
+#include <breakeven/device.h>
+
+enum { BE_FORMAT_VERSION = 1, BE_MAX_ROW_PARAMETERS = 12, BE_NAME_SIZE = 128 };
+
+typedef struct {
+    size_t iterations; // calls averaged into this sample
+    double time;       // one call; on a device, launch plus wait with the data resident
+    double cpu_time;
+    double kernel_time;     // from the device's events
+    double round_trip_time; // with the copies in and out
+} be_sample;
+
+typedef struct {
+    char key[32];
+    char text[BE_NAME_SIZE]; // empty when the value is a number
+    double number;
+    bool in_name; // it tells this row from others, rather than describing it
+} be_row_parameter;
+
+typedef enum { BE_MEASURED, BE_SKIPPED, BE_WRONG } be_outcome;
+
+// One stage at one size. A row that was skipped or wrong has a reason and no samples.
+typedef struct {
+    char operation[BE_NAME_SIZE];
+    char stage[BE_NAME_SIZE];
+    size_t size;
+    be_type dtype;
+    bool on_device;
+    bool wrong_way; // a mistake shown on purpose: it never feeds a speedup
+    be_row_parameter parameters[BE_MAX_ROW_PARAMETERS];
+    int parameter_count;
+
+    double bytes, flops;        // of one call: the least that the operation must move and compute
+    double working_set;         // bytes in its arrays
+    double bytes_in, bytes_out; // copied by a round trip
+    double max_error;
+
+    be_outcome outcome;
+    char *reason;
+    be_sample *samples;
+    size_t sample_count;
+} be_row;
+
+typedef struct {
+    double bandwidth; // bytes a second
+    double flops[2];  // a second, by BE_F32 and BE_F64
+} be_limits;
+
+typedef struct {
+    be_limits host, device;
+    double launch_latency;
+    double upload_bandwidth, download_bandwidth; // the faster of pageable and pinned memory
+    bool brief;                                  // measured in passing, rather than by lab 0
+} be_ceilings;
+
+typedef struct {
+    char lab[BE_NAME_SIZE]; // "lab3", or the name of a user's program
+    char title[256];
+    char source[512]; // where published figures come from; empty for a run of this program
+    char date[40];
+    char command[1024];
+    char host_name[256], system[256], cpu[256];
+    int cpus, threads;
+    double megahertz;
+    size_t cache_bytes[3], last_cache_bytes;
+    char version[32], commit[64], compiler[256], flags[512];
+    uint64_t seed;
+    bool quick;
+    struct {
+        bool present, is_gpu;
+        char name[256], backend[16], driver[256];
+        int multiprocessors;
+        size_t cache_bytes, memory_bytes;
+        double peak_bandwidth;
+    } device;
+    be_ceilings ceilings;
+} be_context;
+
+// Start one as `be_results results = {0};`.
+typedef struct {
+    be_context context;
+    be_row *rows;
+    size_t row_count;
+} be_results;
+
+// --- results.c: building and naming rows
+
+// Rows and samples grow only through these two, which keep spare room behind them.
+// Takes over the row's samples and reason, even when it fails.
+bool be_add_row(be_results *results, be_row *row, be_error *error);
+bool be_add_sample(be_row *row, be_sample sample, be_error *error);
+// Drops the samples, and says why there are none.
+BE_PRINTF(3) bool be_reject_row(be_row *row, be_outcome outcome, const char *format, ...);
+void be_set_number(be_row *row, const char *key, double number, bool in_name);
+void be_set_text(be_row *row, const char *key, const char *text, bool in_name);
+const be_row_parameter *be_find_parameter(const be_row *row, const char *key);
+double be_number_of(const be_row *row, const char *key); // NaN unless it has such a number
+void be_row_free(be_row *row);
+void be_results_free(be_results *results);
+be_ceilings be_unknown_ceilings(void);
+
+typedef struct {
+    char text[1024];
+} be_name;
+
+be_name be_row_name(const be_row *row); // "add/block_sweep/1000000/f32/block=64"
+// The stage and what tells it from its namesakes in the same case: "block_sweep block=64".
+be_name be_row_label(const be_results *results, const be_row *row);
+// What the rows of a case share beyond operation, size and dtype: "shape=64x8 density=0.1", or "".
+be_name be_case_label(const be_row *row);
+// Says what the device is: "Tesla T4 (GPU, CUDA)", "pthread-haswell (CPU through OpenCL)".
+be_name be_device_label(const be_context *context);
+
+// --- statistics.c: summaries and baselines
+
+typedef enum { BE_CALL, BE_KERNEL, BE_ROUND_TRIP } be_clock;
+
+typedef struct {
+    double median;
+    double spread;    // the median distance from the median, as a fraction of it: "err%"
+    double low, high; // quartiles
+} be_summary;
+
+int be_ascending(const void *left, const void *right); // of doubles, for qsort() and bsearch()
+// Sorts `values`. `fraction` 0.5 gives the median.
+double be_quantile(double *values, size_t count, double fraction);
+be_summary be_summarise(const be_row *row, be_clock clock);
+double be_median(const be_row *row, be_clock clock);
+
+// A case is one operation at one size and dtype: the rows that may be compared. A parameter in
+// the name belongs to the case if it is text (a shape), the density or the ranks, else to the
+// stage (a block).
+bool be_defines_case(const be_row_parameter *parameter);
+bool be_same_case(const be_row *a, const be_row *b);
+// These three search the case of `like` among the rows that were measured the right way.
+const be_row *be_find_stage(const be_results *results, const be_row *like, const char *stage);
+const be_row *be_best_host(const be_results *results, const be_row *like);
+const be_row *be_best_device(const be_results *results, const be_row *like, be_clock clock);
+// be_find_stage() in the run's first case, which in most labs is the only one.
+const be_row *be_stage_row(const be_results *results, const char *stage);
+// For a lab of several operations: the stage's first measured row, in any case, or NULL.
+const be_row *be_find_measured(const be_results *results, const char *operation, const char *stage);
+// The measured row that a measured wrong-way row should have been, or NULL.
+const be_row *be_right_way(const be_results *results, const be_row *wrong);
+// How many times faster `row` is than `baseline`. NaN if either is NULL, unmeasured or wrong-way.
+double be_speedup(const be_row *row, be_clock clock, const be_row *baseline);
+
+// --- scaling_rows.c: rows that were measured over MPI ranks
+
+double be_ranks_of(const be_row *row); // 0 for a row of any other run
+bool be_is_weak(const be_row *row);
+double be_most_ranks(const be_results *results);
+// Whether it was measured on the most ranks, which are several, from its operation's largest size.
+bool be_sums_up_scaling(const be_results *results, const be_row *row);
+
+// --- write.c and read.c: the JSON file
+
+bool be_write_results(const be_results *results, const char *path, be_error *error);
+// On failure, the error names the file and the cause, and `results` is empty.
+bool be_read_results(const char *path, be_results *results, be_error *error);
+bool be_parse_results(const char *path, const char *text, be_results *results, be_error *error);
+
+#endif

@@ -1,0 +1,171 @@
+// Summaries of samples, and the baselines that speedups are quoted against. Medians throughout:
+// an interrupted sample can be any amount too slow, and would drag a mean with it.
+#include "bench/results/results.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+int be_ascending(const void *left, const void *right)
+{
+    double a = *(const double *)left;
+    double b = *(const double *)right;
+    return (a > b) - (a < b);
+}
+
+double be_quantile(double *values, size_t count, double fraction)
+{
+    if (count == 0)
+        return NAN;
+    qsort(values, count, sizeof *values, be_ascending);
+    double position = fmin(fmax(fraction, 0), 1) * (double)(count - 1);
+    size_t below = (size_t)position;
+    double weight = position - (double)below;
+    return weight > 0 ? values[below] + weight * (values[below + 1] - values[below])
+                      : values[below];
+}
+
+static double read_clock(const be_sample *sample, be_clock clock)
+{
+    if (clock == BE_CALL)
+        return sample->time;
+    return clock == BE_KERNEL ? sample->kernel_time : sample->round_trip_time;
+}
+
+be_summary be_summarise(const be_row *row, be_clock clock)
+{
+    be_summary summary = {NAN, NAN, NAN, NAN};
+    if (!row)
+        return summary;
+    // There is no way to report a failed allocation from here, so no ordinary row needs one.
+    double usual[4096];
+    double *times =
+        row->sample_count <= BE_LENGTH(usual) ? usual : malloc(row->sample_count * sizeof *times);
+    if (!times)
+        return summary;
+    size_t count = 0;
+    for (size_t i = 0; i < row->sample_count; i++) {
+        double time = read_clock(&row->samples[i], clock);
+        if (isfinite(time))
+            times[count++] = time;
+    }
+    summary.median = be_quantile(times, count, 0.5);
+    summary.low = be_quantile(times, count, 0.25);
+    summary.high = be_quantile(times, count, 0.75);
+    for (size_t i = 0; i < count; i++)
+        times[i] = fabs(times[i] - summary.median);
+    // One sample says nothing about the spread, and 0% would claim that there is none.
+    if (count > 1 && summary.median > 0)
+        summary.spread = be_quantile(times, count, 0.5) / summary.median;
+    if (times != usual)
+        free(times);
+    return summary;
+}
+
+double be_median(const be_row *row, be_clock clock)
+{
+    return be_summarise(row, clock).median;
+}
+
+bool be_defines_case(const be_row_parameter *parameter)
+{
+    return parameter->in_name && (parameter->text[0] || strcmp(parameter->key, "density") == 0 ||
+                                  strcmp(parameter->key, "ranks") == 0);
+}
+
+static bool shares_case_parameters(const be_row *row, const be_row *other)
+{
+    for (int i = 0; i < row->parameter_count; i++) {
+        const be_row_parameter *ours = &row->parameters[i];
+        if (!be_defines_case(ours))
+            continue;
+        const be_row_parameter *theirs = be_find_parameter(other, ours->key);
+        if (!theirs || strcmp(ours->text, theirs->text) != 0)
+            return false;
+        if (!ours->text[0] && islessgreater(ours->number, theirs->number))
+            return false;
+    }
+    return true;
+}
+
+bool be_same_case(const be_row *a, const be_row *b)
+{
+    return a->size == b->size && a->dtype == b->dtype && strcmp(a->operation, b->operation) == 0 &&
+           shares_case_parameters(a, b) && shares_case_parameters(b, a);
+}
+
+static bool counts(const be_row *row)
+{
+    return row && row->outcome == BE_MEASURED && row->sample_count > 0 && !row->wrong_way;
+}
+
+const be_row *be_find_stage(const be_results *results, const be_row *like, const char *stage)
+{
+    for (size_t i = 0; i < results->row_count; i++) {
+        const be_row *row = &results->rows[i];
+        if (counts(row) && be_same_case(row, like) && strcmp(row->stage, stage) == 0)
+            return row;
+    }
+    return NULL;
+}
+
+const be_row *be_stage_row(const be_results *results, const char *stage)
+{
+    return results->row_count ? be_find_stage(results, &results->rows[0], stage) : NULL;
+}
+
+const be_row *be_find_measured(const be_results *results, const char *operation, const char *stage)
+{
+    for (size_t i = 0; i < results->row_count; i++) {
+        const be_row *row = &results->rows[i];
+        if (row->outcome == BE_MEASURED && strcmp(row->operation, operation) == 0 &&
+            strcmp(row->stage, stage) == 0)
+            return row;
+    }
+    return NULL;
+}
+
+const be_row *be_right_way(const be_results *results, const be_row *wrong)
+{
+    const be_row_parameter *named = be_find_parameter(wrong, "right_way");
+    bool is_mistake = named && wrong->wrong_way && wrong->outcome == BE_MEASURED;
+    return is_mistake ? be_find_stage(results, wrong, named->text) : NULL;
+}
+
+static const be_row *fastest(const be_results *results, const be_row *like, bool on_device,
+                             be_clock clock)
+{
+    const be_row *best = NULL;
+    double best_time = INFINITY;
+    for (size_t i = 0; i < results->row_count; i++) {
+        const be_row *row = &results->rows[i];
+        if (!counts(row) || row->on_device != on_device || !be_same_case(row, like))
+            continue;
+        double time = be_median(row, clock);
+        if (time < best_time) {
+            best = row;
+            best_time = time;
+        }
+    }
+    return best;
+}
+
+const be_row *be_best_host(const be_results *results, const be_row *like)
+{
+    return fastest(results, like, false, BE_CALL);
+}
+
+const be_row *be_best_device(const be_results *results, const be_row *like, be_clock clock)
+{
+    return fastest(results, like, true, clock);
+}
+
+double be_speedup(const be_row *row, be_clock clock, const be_row *baseline)
+{
+    if (!counts(row) || !counts(baseline))
+        return NAN;
+    // The host has one clock, which every clock of the device is set against.
+    double before = be_median(baseline, baseline->on_device ? clock : BE_CALL);
+    double after = be_median(row, clock);
+    return before > 0 && after > 0 ? before / after : NAN;
+}

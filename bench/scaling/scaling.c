@@ -1,0 +1,176 @@
+// A scaling run, in order: join the ranks, read the flags, open each rank's device, measure, save
+// and report. Every rank takes each step, and rank 0 alone prints and writes.
+#include "bench/scaling/scaling.h"
+
+#include "bench/cases.h"
+#include "bench/print/print.h"
+#include "bench/scaling/measure.h"
+#include "src/support/file.h"
+#include "src/support/installation.h"
+#include "src/support/text.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+typedef struct {
+    const be_lab *lab;
+    FILE *out, *err;
+    bool leads; // this is rank 0
+    be_options options;
+    be_rig rig;
+    bool has_f64; // on rank 0's device, or it has none
+    be_teams teams;
+    be_results results;
+    char json[BE_MAX_PATH];
+    be_error error;
+} scaling_run;
+
+static bool all_well(scaling_run *run)
+{
+    return be_all_succeeded(&run->teams.all, &run->error);
+}
+
+// A rank has one thread unless it is given more, so that each further rank is one further core.
+static bool open_rig(scaling_run *run)
+{
+    const be_options *options = &run->options;
+    char device[BE_NAME_SIZE];
+    be_error remark = {0};
+    int threads = options->threads ? options->threads : 1;
+    be_limit_opencl_threads(threads); // choosing may list the devices
+    be_device_for_rank(&run->teams.all, options->device, device, sizeof device);
+    be_open_rig(&run->rig, device, threads, &remark, &run->error);
+    if (run->leads && remark.status != BE_OK)
+        fprintf(run->err, "%s: %s\n", run->lab->name, remark.message);
+    run->rig.seed = options->seed;
+    run->rig.quick = options->quick;
+    run->has_f64 = !run->rig.gpu || run->rig.device.has_f64;
+    be_broadcast(&run->teams.all, &run->has_f64, sizeof run->has_f64);
+    return all_well(run);
+}
+
+static bool choose_file(scaling_run *run)
+{
+    be_results_path(run->lab, &run->options, run->json, sizeof run->json);
+    be_error why = {0};
+    if (run->leads && !be_check_writable(run->json, &why))
+        be_set_error(&run->error, BE_BAD_INPUT, "%s", why.message); // nothing has run yet
+    return all_well(run);
+}
+
+static void introduce(scaling_run *run, int argc, char **argv)
+{
+    be_context *context = &run->results.context;
+    const be_teams *teams = &run->teams;
+    char launcher[32] = "";
+    if (teams->all.count > 1)
+        be_format(launcher, sizeof launcher, "mpirun -n %d ", teams->all.count);
+    *context = be_describe_run(&run->rig);
+    be_name_run(context, run->lab, launcher, argc, argv);
+    be_print_heading(run->out, context);
+    be_seating seating = teams->seating[teams->count - 1];
+    fprintf(run->out, "Ranks   %d, on %d node%s, with %d thread%s each%s%s\n", teams->all.count,
+            seating.nodes, seating.nodes == 1 ? "" : "s", run->rig.threads,
+            run->rig.threads == 1 ? "" : "s", seating.shares_cores ? "; too few cores" : "",
+            seating.shares_gpu ? "; some share a GPU" : "");
+    if (!run->has_f64 && run->options.dtype < 0)
+        be_print_note(run->out, "The device has no f64, so this run is in f32 where it can be.");
+    if (run->lab->introduce)
+        run->lab->introduce(run->out, &run->rig);
+    fflush(run->out);
+}
+
+static bool measure_sizes(scaling_run *run, const be_stage *first)
+{
+    const be_options *options = &run->options;
+    const be_operation *operation = first->operation;
+    be_case chosen = {operation, 0, be_asked_dtype(options, operation), options->stages};
+    if (options->dtype < 0 && !run->has_f64 && (first->device || first->host[BE_F32]))
+        chosen.dtype = BE_F32;
+    size_t last = be_last_size((be_cases){run->lab, options, &run->rig}, operation, chosen.dtype);
+    be_broadcast(&run->teams.all, &last, sizeof last); // another node's default might differ
+    for (chosen.n = options->sweep ? options->sizes[0] : last; chosen.n < last; chosen.n *= 2)
+        if (!be_measure_scaling(&run->rig, &run->teams, &chosen, &run->results, &run->error))
+            return false;
+    chosen.n = last;
+    return be_measure_scaling(&run->rig, &run->teams, &chosen, &run->results, &run->error);
+}
+
+// A lab lists the stages of an operation together.
+static bool measure(scaling_run *run)
+{
+    const be_stage *const *stages = run->options.stages;
+    for (int i = 0; stages[i]; i++)
+        if ((i == 0 || stages[i - 1]->operation != stages[i]->operation) &&
+            !measure_sizes(run, stages[i]))
+            return false;
+    return true;
+}
+
+static void say_how_to_start_more(const scaling_run *run)
+{
+    be_error why = {0};
+    if (be_find_mpi(&why))
+        be_print_note(run->out, "One rank cannot show scaling. Start more with: mpirun -n 2 %s",
+                      be_lab_command(run->lab->name).text);
+    else
+        be_print_note(run->out,
+                      "One rank cannot show scaling, and %s. Install Open MPI or MPICH, %s, then: "
+                      "mpirun -n 2 %s",
+                      why.message, be_rebuild_advice(), be_lab_command(run->lab->name).text);
+}
+
+static void finish(scaling_run *run)
+{
+    // Saved first, so that a reader who closes the pipe does not lose the run.
+    bool saved = be_write_results(&run->results, run->json, &run->error);
+    be_print_scaling(run->out, &run->results, run->options.stages);
+    if (run->teams.all.count == 1)
+        say_how_to_start_more(run);
+    if (saved)
+        fprintf(run->out, "\nSaved %s\n", run->json);
+}
+
+static void obey(scaling_run *run, int argc, char **argv)
+{
+    be_parse_options(run->lab, argc, argv, &run->options, &run->error);
+    if (!all_well(run))
+        return;
+    if (run->options.help || run->options.list) {
+        if (run->leads && run->options.help)
+            be_print_help(run->out, run->lab);
+        else if (run->leads)
+            be_print_stages(run->out, &run->options);
+        return;
+    }
+    if (!open_rig(run) || !choose_file(run) || !be_form_teams(&run->teams, &run->rig, &run->error))
+        return;
+    if (run->leads)
+        introduce(run, argc, argv);
+    if (measure(run) && run->leads)
+        finish(run);
+}
+
+int be_run_scaling(const be_lab *lab, int argc, char **argv, FILE *out, FILE *err)
+{
+    scaling_run run = {.lab = lab, .out = out, .err = err};
+    if (!be_join_ranks(&run.teams.all, &run.error)) {
+        if (run.teams.all.rank == 0)
+            fprintf(err, "%s: %s\n", lab->name, run.error.message);
+        return be_exit_status(&run.error);
+    }
+    run.leads = run.teams.all.rank == 0;
+    if (run.teams.all.count > 1) // mpirun gives a rank a terminal, even when it has none itself
+        setenv("NO_COLOR", "1", 1);
+    obey(&run, argc, argv);
+    if (fflush(out) != 0 || ferror(out))
+        be_set_error(&run.error, BE_FAILED, "cannot write to standard output");
+    if (!all_well(&run) && run.leads)
+        fprintf(err, "%s: %s\n", lab->name, run.error.message);
+
+    be_results_free(&run.results);
+    be_close_rig(&run.rig);
+    be_free_teams(&run.teams);
+    be_leave_ranks(&run.teams.all);
+    return be_exit_status(&run.error);
+}
