@@ -213,7 +213,7 @@ static bool begin(lab_run *run, int argc, char **argv, int *status)
     be_results_path(run->lab, &run->options, run->json, sizeof run->json);
     const be_options *options = &run->options;
     if ((options->against && !be_load_profile(options->against, &run->card, &run->error)) ||
-        !open_rig(run) ||
+        !be_spares_input("--json", run->json, options->against, &run->error) || !open_rig(run) ||
         !(options->break_even ? be_check_break_even(&run->rig, options, &run->error)
                               : be_visit_cases(cases_of(run), check_fit, run))) {
         *status = be_exit_status(&run->error);

@@ -51,7 +51,7 @@ static bool read_machine(crossover_job *job, const char *path)
 static bool is_repeat(char **paths, int index)
 {
     for (int i = 0; i < index; i++)
-        if (is_same_file(paths[i], paths[index]))
+        if (be_is_same_file(paths[i], paths[index]))
             return true;
     return false;
 }
@@ -184,7 +184,7 @@ static void answer(crossover_job *job, char **paths, int count)
     bool going = (!job->card_name || be_load_profile(job->card_name, &job->card, job->error)) &&
                  read_machines(job, paths, count) &&
                  (!job->json || (spares_inputs("--json", job->json, paths, count, job->error) &&
-                                 spares_input("--json", job->json, job->card_name, job->error) &&
+                                 be_spares_input("--json", job->json, job->card_name, job->error) &&
                                  be_check_writable(job->json, job->error)));
     for (size_t i = 0; going && i < job->machine_count; i++)
         going = print_verdicts(job, &job->machines[i]);

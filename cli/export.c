@@ -219,7 +219,7 @@ static void export_file(table *sheet, char *path, const char *output, be_error *
         return;
     if (!output)
         write_table(stdout, sheet, error);
-    else if (spares_input("--out", output, path, error) && be_check_writable(output, error))
+    else if (be_spares_input("--out", output, path, error) && be_check_writable(output, error))
         be_write_stream(output, write_table, sheet, error);
     be_results_free(&sheet->results);
 }

@@ -79,8 +79,8 @@ static bool check_request(const lift_job *job, be_error *error)
         return be_fail(error, BE_BAD_INPUT, "--outputs can be at most %d", BE_LIFT_MOST_OUTPUTS);
     return be_check_device_choice(job->device_choice, error) &&
            (!job->csv || !leads(job->team) ||
-            (spares_input("--csv", job->csv, job->path, error) &&
-             spares_input("--csv", job->csv, job->data, error) &&
+            (be_spares_input("--csv", job->csv, job->path, error) &&
+             be_spares_input("--csv", job->csv, job->data, error) &&
              be_check_writable(job->csv, error)));
 }
 

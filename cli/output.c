@@ -2,11 +2,11 @@
 
 #include "bench/results/json.h"
 #include "src/support/csv.h"
+#include "src/support/file.h"
 #include "src/support/text.h"
 
 #include <stdio.h>
 #include <string.h>
-#include <sys/stat.h>
 
 int end_command(const char *command, const be_error *error)
 {
@@ -15,25 +15,11 @@ int end_command(const char *command, const be_error *error)
     return be_exit_status(error);
 }
 
-bool is_same_file(const char *path, const char *other_path)
-{
-    struct stat file;
-    struct stat other;
-    return stat(path, &file) == 0 && stat(other_path, &other) == 0 && S_ISREG(file.st_mode) &&
-           file.st_dev == other.st_dev && file.st_ino == other.st_ino;
-}
-
-bool spares_input(const char *flag, const char *output, const char *input, be_error *error)
-{
-    return !input || !is_same_file(output, input) ||
-           be_fail(error, BE_BAD_INPUT, "%s would replace %s, which is an input", flag, input);
-}
-
 bool spares_inputs(const char *flag, const char *output, char *const *inputs, int count,
                    be_error *error)
 {
     for (int i = 0; i < count; i++)
-        if (!spares_input(flag, output, inputs[i], error))
+        if (!be_spares_input(flag, output, inputs[i], error))
             return false;
     return true;
 }

@@ -9,12 +9,7 @@
 // Prints "breakeven COMMAND: MESSAGE" if there is an error, and gives the exit status.
 int end_command(const char *command, const be_error *error);
 
-// Whether both name one regular file that exists.
-bool is_same_file(const char *path, const char *other_path);
-
-// False when writing `output`, which `flag` gave, would replace an input under whatever name. An
-// input may be NULL.
-bool spares_input(const char *flag, const char *output, const char *input, be_error *error);
+// be_spares_input() for each of several.
 bool spares_inputs(const char *flag, const char *output, char *const *inputs, int count,
                    be_error *error);
 

@@ -4,6 +4,7 @@
 #include "bench/figures/figures.h"
 #include "cli/commands.h"
 #include "cli/output.h"
+#include "src/support/file.h"
 #include "src/support/flags.h"
 #include "src/support/process.h"
 
@@ -183,7 +184,7 @@ int report_command(int argc, char **argv)
         be_set_error(&error, BE_BAD_INPUT,
                      "no results file was given; try: breakeven report results/*.json");
     } else if (!against || (be_load_profile(against, &card, &error) &&
-                            spares_input("--out", output, against, &error))) {
+                            be_spares_input("--out", output, against, &error))) {
         job.card = against ? &card : NULL;
         report_files(&job, argv + 1, files, output);
     }

@@ -74,7 +74,7 @@ static bool check_options(ssa_options *options, int models, be_error *error)
 static bool is_same_target(const char *path, const char *other_path)
 {
     if (access(path, F_OK) == 0 && access(other_path, F_OK) == 0)
-        return is_same_file(path, other_path);
+        return be_is_same_file(path, other_path);
     const char *paths[] = {path, other_path}, *names[2];
     struct stat folders[2];
     for (int i = 0; i < 2; i++) {

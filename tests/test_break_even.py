@@ -97,6 +97,14 @@ def test_bad_usage_measures_nothing(run, tmp_path, command, cause):
     assert not (tmp_path / "results").exists()
 
 
+def test_the_results_do_not_replace_the_card(run, tmp_path):
+    card = (Path(__file__).parents[1] / "profiles/t4.json").read_text()
+    (tmp_path / "card.json").write_text(card)
+    done = run("lab3", "--against=card.json", "--json=./card.json", expect=2)
+    assert "--json would replace card.json" in done.stderr
+    assert (tmp_path / "card.json").read_text() == card
+
+
 def test_ctrl_c_keeps_what_was_measured(programs, tmp_path, load):
     with subprocess.Popen(
         [programs / "lab1", "--against=t4", "--budget=19"],

@@ -134,6 +134,20 @@ static bool find_destination(const char *path, destination *to, be_error *error)
     return be_make_folders(to->folder, error);
 }
 
+bool be_is_same_file(const char *path, const char *other_path)
+{
+    struct stat file;
+    struct stat other;
+    return stat(path, &file) == 0 && stat(other_path, &other) == 0 && S_ISREG(file.st_mode) &&
+           file.st_dev == other.st_dev && file.st_ino == other.st_ino;
+}
+
+bool be_spares_input(const char *flag, const char *output, const char *input, be_error *error)
+{
+    return !input || !be_is_same_file(output, input) ||
+           be_fail(error, BE_BAD_INPUT, "%s would replace %s, which is an input", flag, input);
+}
+
 bool be_check_writable(const char *path, be_error *error)
 {
     destination to;

@@ -37,6 +37,13 @@ void be_expect_to_be_killed(void);
 // Whether be_write_file() could succeed, asked before a long run rather than after it.
 bool be_check_writable(const char *path, be_error *error);
 
+// Whether both name one regular file that exists.
+bool be_is_same_file(const char *path, const char *other_path);
+
+// False when writing `output`, which `flag` gave, would replace an input under whatever name. An
+// input may be NULL.
+bool be_spares_input(const char *flag, const char *output, const char *input, be_error *error);
+
 bool be_make_folders(const char *path, be_error *error);
 // Those that it creates have mode 0700 from the start.
 bool be_make_private_folders(const char *path, be_error *error);
