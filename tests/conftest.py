@@ -106,6 +106,8 @@ def mpirun(programs, tmp_path):
     launcher = shutil.which(os.environ.get("MPIRUN", "mpirun"))
     if not launcher or not (programs / "breakeven-mpi.so").exists():
         pytest.skip("needs mpirun, and a build with MPI")
+    # /bin is a link to /usr/bin, but Open MPI refuses to start as /bin/mpirun.
+    launcher = str(Path(launcher).parent.resolve() / Path(launcher).name)
     started = []
 
     def start(*arguments, env=None):
