@@ -232,6 +232,8 @@ static const char *keep_path(reader *r, const be_token *quoted)
             at += *at == '\\';
             *to++ = *at;
         }
+        if (to[-1] == '\n' || to[-1] == '\r') // a message that names the file is one line
+            to[-1] = '?';
     }
     path->next = r->code->paths;
     r->code->paths = path;
