@@ -193,7 +193,7 @@ static state solve_with_cvode(gather_system system, double time)
 static state solve_with_cvode(gather_system system, double time)
 {
     (void)time;
-    print_message("skipped: this build has no SUNDIALS CVODE\n");
+    print_message("skipped: this build has no SUNDIALS CVODE (libsundials-dev)\n");
     skip();
     return initial(&system);
 }
