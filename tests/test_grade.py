@@ -219,6 +219,8 @@ def test_an_interrupted_run_leaves_nothing(programs, environment, tmp_path):
         env={**os.environ, **environment},
         stderr=subprocess.PIPE,
         start_new_session=True,
+        # A job in the background inherits an ignored SIGINT.
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),  # noqa: PLW1509
     ) as process:
         assert process.stderr and b"student" in process.stderr.readline()
         time.sleep(0.3)
