@@ -55,6 +55,9 @@ bool be_refuse(be_error *error, const be_token *where, const char *format, ...)
     va_start(arguments, format);
     (void)vsnprintf(reason, sizeof reason, format, arguments);
     va_end(arguments);
+    // A quoted token may go on over several lines, and a message is one.
+    for (char *at = strpbrk(reason, "\r\n"); at; at = strpbrk(at, "\r\n"))
+        *at = ' ';
     return be_fail(error, BE_UNSUPPORTED, "%s:%d: %s", where->path, where->line, reason);
 }
 
