@@ -3,6 +3,7 @@
 
 #include <stdarg.h>
 #include <stdio.h>
+#include <string.h>
 
 enum { MOST_BRACKETS = 256, MOST_TYPEDEFS = 1024 };
 
