@@ -91,7 +91,7 @@ RIGHT = {
 
 @pytest.mark.parametrize("name", RIGHT)
 def test_a_correct_kernel_passes(check, name):
-    report = check(RIGHT[name], expect=0)
+    report = check(RIGHT[name], "--seconds=30", expect=0)  # some are right but slow
     assert ": passed: " in report
     assert "not checked" not in report
 
