@@ -92,7 +92,8 @@ for word; do
     [ "$previous" != -o ] || { ls -ld "${word%/*}"; echo "$TMPDIR"; echo "${word%/*}"; } >>"$NOTES"
     previous=$word
 done
-exec "$REAL" "$@"
+PATH=${PATH#*:} # or a cc that is itself a wrapper, as ccache is, would call this one again
+exec cc "$@"
 """
 
 
@@ -103,7 +104,7 @@ def spy_on_cc(top):
     spy.chmod(0o755)
     (top / "notes").touch()
     path = f"{spy.parent}:{os.environ['PATH']}"
-    return {"PATH": path, "REAL": shutil.which("cc"), "NOTES": str(top / "notes")}
+    return {"PATH": path, "NOTES": str(top / "notes")}
 
 
 @pytest.mark.parametrize(("name", "umask"), [("lift", 0), ("lift", 0o277), ("check", 0)])
