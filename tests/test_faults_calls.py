@@ -111,7 +111,7 @@ def replace_tool(bench, name, script):
     """Puts a script first on PATH, in which $real is the tool itself."""
     tool = bench.top / "bin" / name
     tool.parent.mkdir(exist_ok=True)
-    tool.write_text(f"#!/bin/sh\nreal='{shutil.which(name)}'\n{script}\n")
+    tool.write_text(f"#!/bin/sh\nPATH=${{PATH#*:}}\nreal='{shutil.which(name)}'\n{script}\n")
     tool.chmod(0o755)
     return {"PATH": f"{tool.parent}:{os.environ['PATH']}"}
 
