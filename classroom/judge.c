@@ -252,7 +252,7 @@ static void hear(hearing *h)
     h->source = read_source(h->attempt->file, &error);
     be_child_run run;
     if (!h->source && error.status == BE_FAILED) // out of memory, which is not the file's fault
-        decide(h, BE_VERDICT_BROKEN, "the checker could not run", error.message);
+        decide(h, BE_VERDICT_BROKEN, "the checker could not read the file", error.message);
     else if (!h->source)
         decide(h, BE_VERDICT_UNREADABLE, error.message, NULL);
     else if (h->detector->kind != BE_NO_DETECTOR && !h->detector->is_proved)

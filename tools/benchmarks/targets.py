@@ -12,7 +12,7 @@ import statistics
 import subprocess
 import sys
 import tempfile
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from fnmatch import fnmatch
 from pathlib import Path
@@ -179,11 +179,11 @@ def can_start(programs: Path, target: Target) -> bool:
     return target.ranks == 1 or bool(has_mpi)
 
 
-def run_lab(programs: Path, target: Target) -> Results:
-    lab, *arguments = target.command.split()
+def run_lab(programs: Path, command: str, launcher: Sequence[str] = ()) -> Results:
+    lab, *arguments = command.split()
     with tempfile.TemporaryDirectory() as folder:
         file = Path(folder, "results.json")
-        line = [*target.launcher(), str(programs.resolve() / lab), *arguments, "--json", str(file)]
+        line = [*launcher, str(programs.resolve() / lab), *arguments, "--json", str(file)]
         with subprocess.Popen(line, stdout=subprocess.DEVNULL) as process:
             _, status, usage = os.wait4(process.pid, 0)
             process.returncode = os.waitstatus_to_exitcode(status)
@@ -221,7 +221,10 @@ def main() -> int:
             continue
         try:
             if command not in runs and can_start(options.programs, target):
-                runs[command] = [run_lab(options.programs, target) for _ in range(options.runs)]
+                runs[command] = [
+                    run_lab(options.programs, target.command, target.launcher())
+                    for _ in range(options.runs)
+                ]
         except (OSError, subprocess.CalledProcessError) as why:
             print(f"targets: {why}", file=sys.stderr)
             return 1
