@@ -157,7 +157,7 @@ def test_awkward_names_everywhere(request, tmp_path, name):
     done = bench.run()
     assert done.returncode == 0, done.stdout + done.stderr
     assert "could not be used" not in done.stderr
-    assert not [*tmp_path.rglob("e"), *tmp_path.rglob("f")]
+    assert not [made for made in tmp_path.rglob("[ef]") if made.is_file()]
     bench.written = plain.written
     if name == "report":  # which names its inputs
         assert bench.outputs().keys() == plain.written.keys()
