@@ -49,7 +49,7 @@ class Run:
 
 def without_size(name: str) -> str:
     parts = name.split("/")
-    return "/".join(parts[:2] + parts[3:])
+    return "/".join(parts[:2] + [part for part in parts[3:] if not part.startswith("shape=")])
 
 
 def run_lab(program: Path, *flags: str) -> Run:
@@ -85,6 +85,8 @@ def find_powers(program: Path) -> dict[str, int]:
     """The power of the size that each operation's work follows. These runs also compile the
     kernels and measure the ceilings, which would otherwise count against the default size."""
     pairs = shared_calls(run_lab(program, "--size=32"), run_lab(program, "--size=64"))
+    if not pairs:
+        raise OSError(f"no stage of {program} ran at both sizes")
     return {a["operation"]: max(1, round(math.log2(work_ratio(a, b)))) for a, b in pairs}
 
 
