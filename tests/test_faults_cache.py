@@ -107,7 +107,8 @@ def spy_on_cc(top):
     return {"PATH": path, "NOTES": str(top / "notes")}
 
 
-@pytest.mark.parametrize(("name", "umask"), [("lift", 0), ("lift", 0o277), ("check", 0)])
+# A umask that takes the owner's right to write would stop cc itself, for anyone but root.
+@pytest.mark.parametrize(("name", "umask"), [("lift", 0), ("lift", 0o177), ("check", 0)])
 def test_everything_is_created_private(request, tmp_path, name, umask):
     bench = Bench(request, name, tmp_path)
     bench.reset()
