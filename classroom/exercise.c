@@ -1,8 +1,8 @@
 #include "classroom/exercise.h"
 
-#include "bench/results/json.h"
 #include "classroom/count_limits.h"
 #include "src/support/installation.h"
+#include "src/support/json.h"
 #include "src/support/text.h"
 #include "src/support/units.h"
 

@@ -1,9 +1,9 @@
 // From a student's file to a verdict: runs the child, and weighs what it and the detector say.
 #include "classroom/judge.h"
 
-#include "bench/results/json.h"
 #include "classroom/child.h"
 #include "classroom/count_limits.h"
+#include "src/support/json.h"
 #include "src/support/lines.h"
 
 #include <inttypes.h>

@@ -1,12 +1,12 @@
 // breakeven crossover: the break-even points of saved sweeps.
 #include "bench/break_even/crossover.h"
 #include "bench/print/print.h"
-#include "bench/results/json.h"
 #include "cli/commands.h"
 #include "cli/output.h"
 #include "src/device/device.h"
 #include "src/support/file.h"
 #include "src/support/flags.h"
+#include "src/support/json.h"
 
 #include <math.h>
 #include <stdlib.h>

@@ -1,9 +1,9 @@
 #include "cli/grade_output.h"
 
-#include "bench/results/json.h"
 #include "cli/output.h"
 #include "src/support/build_info.h"
 #include "src/support/csv.h"
+#include "src/support/json.h"
 #include "src/support/text.h"
 #include "src/support/units.h"
 

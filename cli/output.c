@@ -1,8 +1,8 @@
 #include "cli/output.h"
 
-#include "bench/results/json.h"
 #include "src/support/csv.h"
 #include "src/support/file.h"
+#include "src/support/json.h"
 #include "src/support/text.h"
 
 #include <stdio.h>

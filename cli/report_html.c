@@ -1,5 +1,5 @@
-#include "bench/results/json.h"
 #include "cli/report.h"
+#include "src/support/json.h"
 
 #include <stdarg.h>
 #include <stdio.h>

@@ -4,22 +4,7 @@
 #define BENCH_BREAK_EVEN_BOUND_H
 
 #include "bench/results/results.h"
-
-typedef struct {
-    char name[256];    // "Tesla T4"
-    char source[1024]; // where the figures come from
-    be_limits limits;
-    double launch_latency;
-    double upload_bandwidth, download_bandwidth;
-    double cache_bytes, memory_bytes;
-
-    // For occupancy. 0 where the file does not say; a lab 0 run gives only the count of SMs.
-    int capability; // 75 for 7.5
-    int multiprocessors;
-    struct {
-        int threads, blocks, shared_bytes, registers;
-    } per_multiprocessor;
-} be_profile;
+#include "src/device/profile.h"
 
 // `name` is a card in profiles/, such as "t4", or the path of a profile or of a saved lab 0 run.
 bool be_load_profile(const char *name, be_profile *profile, be_error *error);

@@ -1,7 +1,7 @@
 // --explain --json. The file has no "benchmarks", so that no reader can take it for timings.
 #include "bench/explain/explain.h"
 
-#include "bench/results/json.h"
+#include "src/support/json.h"
 #include "src/support/text.h"
 
 #include <inttypes.h>

@@ -1,7 +1,7 @@
 #include "bench/figures/gnuplot.h"
 
-#include "bench/results/json.h"
 #include "src/support/embedded.h"
+#include "src/support/json.h"
 #include "src/support/process.h"
 #include "src/support/units.h"
 

@@ -1,6 +1,6 @@
 // Reads a results file back into rows.
 #include "bench/results/fields.h"
-#include "bench/results/json.h"
+#include "src/support/json.h"
 #include "src/support/text.h"
 #include "src/support/units.h"
 

@@ -3,6 +3,7 @@
 #ifndef BENCH_RESULTS_RESULTS_H
 #define BENCH_RESULTS_RESULTS_H
 
+#include "src/device/profile.h"
 #include "src/support/error.h"
 
 #include <breakeven/device.h>
@@ -47,11 +48,6 @@ typedef struct {
     be_sample *samples;
     size_t sample_count;
 } be_row;
-
-typedef struct {
-    double bandwidth; // bytes a second
-    double flops[2];  // a second, by BE_F32 and BE_F64
-} be_limits;
 
 typedef struct {
     be_limits host, device;

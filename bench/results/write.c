@@ -1,8 +1,8 @@
 // Writes the results file: the context spread out for reading, then one line for each entry.
 #include "bench/results/fields.h"
-#include "bench/results/json.h"
 #include "src/device/device.h"
 #include "src/support/file.h"
+#include "src/support/json.h"
 #include "src/support/text.h"
 #include "src/support/units.h"
 

@@ -1,6 +1,6 @@
 // What cJSON leaves to its caller: limits, a cause for each failure, and valid UTF-8.
-#ifndef BENCH_RESULTS_JSON_H
-#define BENCH_RESULTS_JSON_H
+#ifndef SRC_SUPPORT_JSON_H
+#define SRC_SUPPORT_JSON_H
 
 #include "src/support/error.h"
 

@@ -1,4 +1,4 @@
-#include "bench/results/json.h"
+#include "src/support/json.h"
 
 #include "src/support/c_locale.h"
 #include "src/support/file.h"

@@ -1,0 +1,38 @@
+// A card's limits, from one of the files in profiles/ or a user's file like them.
+#ifndef SRC_DEVICE_PROFILE_H
+#define SRC_DEVICE_PROFILE_H
+
+#include "src/support/error.h"
+
+typedef struct {
+    double bandwidth; // bytes a second
+    double flops[2];  // a second, by BE_F32 and BE_F64
+} be_limits;
+
+typedef struct {
+    char name[256];    // "Tesla T4"
+    char built_in[32]; // "t4"; empty unless it is one of profiles/
+    char source[1024]; // where the figures come from
+    be_limits limits;
+    double launch_latency;
+    double upload_bandwidth, download_bandwidth;
+    double cache_bytes, memory_bytes;
+
+    // For occupancy and the simulator. 0 where the file does not say; a lab 0 run gives only the
+    // count of SMs.
+    int capability; // 75 for 7.5
+    int multiprocessors;
+    struct {
+        int threads, blocks, shared_bytes, registers;
+    } per_multiprocessor;
+} be_profile;
+
+// Takes the limits from a results file, whose format only the harness knows.
+typedef void be_run_reader(const char *path, const char *text, be_profile *card, be_error *error);
+
+// `name` is a card in profiles/, such as "t4", or a path. Without `read_run`, a results file is
+// refused.
+bool be_read_profile(const char *name, be_run_reader *read_run, be_profile *profile,
+                     be_error *error);
+
+#endif
