@@ -4,6 +4,8 @@
 
 #include "src/support/error.h"
 
+#include <breakeven/device.h>
+
 typedef struct {
     double bandwidth; // bytes a second
     double flops[2];  // a second, by BE_F32 and BE_F64
