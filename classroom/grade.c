@@ -2,11 +2,11 @@
 
 #include "src/support/host.h"
 #include "src/support/host_compiler.h"
+#include "src/support/private.h"
 #include "src/support/text.h"
 #include "src/support/units.h"
 
 #include <errno.h>
-#include <ftw.h>
 #include <math.h>
 #include <pthread.h>
 #include <stdlib.h>
@@ -286,13 +286,6 @@ static bool mark_all(marking *run, be_error *error)
     return true;
 }
 
-static int remove_entry(const char *path, const struct stat *status, int kind, struct FTW *place)
-{
-    (void)status, (void)kind, (void)place;
-    remove(path);
-    return 0;
-}
-
 bool be_mark_submissions(const be_assignment *assignment, be_submission *submissions, size_t count,
                          be_error *error)
 {
@@ -303,7 +296,7 @@ bool be_mark_submissions(const be_assignment *assignment, be_submission *submiss
     setenv("BREAKEVEN_CACHE", run.cache, 1);
     be_error cause = {0};
     bool marked = mark_all(&run, &cause);
-    nftw(run.cache, remove_entry, 16, FTW_DEPTH | FTW_PHYS);
+    be_remove_folder(run.cache);
     // Ctrl-C also ends the judge's children, which then look like crashes.
     if (is_stopped(&run))
         return be_fail(error, BE_FAILED, "interrupted: no marks were written");

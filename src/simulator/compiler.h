@@ -9,9 +9,11 @@
 typedef struct {
     const char *path; // names the text in messages; its folder is searched for #include "..."
     const char *text;
-    int capability;     // 75 for sm_75. The nearest one that clang knows, from 75 to 90, is used.
-    bool is_optimised;  // to count; check the code that is not
-    bool all_on_device; // a function with no __device__ or __host__ is a device function
+    int capability;    // 75 for sm_75. The nearest one that clang knows, from 75 to 90, is used.
+    bool is_optimised; // to count; check the code that is not
+    // As for NVRTC: a function with no __device__ or __host__ is a device function, and there is no
+    // standard library to #include. Such text compiles in a third of the time.
+    bool all_on_device;
 } be_sim_source;
 
 // The PTX, for the caller to free. A fault in the source is BE_BAD_INPUT, with clang's message.

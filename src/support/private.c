@@ -3,6 +3,7 @@
 #include "src/support/text.h"
 
 #include <errno.h>
+#include <ftw.h>
 #include <grp.h>
 #include <pwd.h>
 #include <stdlib.h>
@@ -67,4 +68,16 @@ bool be_make_folder_in(const char *parent, char folder[BE_MAX_PATH], be_error *e
         return be_fail(error, BE_FAILED, "cannot make a folder in %s: %s", parent, strerror(errno));
     chmod(folder, 0700); // a umask may have taken away even our own rights
     return true;
+}
+
+static int remove_entry(const char *path, const struct stat *status, int kind, struct FTW *walk)
+{
+    (void)status, (void)kind, (void)walk;
+    remove(path);
+    return 0;
+}
+
+void be_remove_folder(const char *folder)
+{
+    nftw(folder, remove_entry, 16, FTW_DEPTH | FTW_PHYS);
 }

@@ -17,4 +17,7 @@ bool be_is_safe_folder(const char *path, char real[BE_MAX_PATH]);
 // A new folder, of mode 0700. The caller removes it.
 bool be_make_folder_in(const char *parent, char folder[BE_MAX_PATH], be_error *error);
 
+// Removes a folder and all that it holds. Links are removed, and not followed.
+void be_remove_folder(const char *folder);
+
 #endif

@@ -1,0 +1,58 @@
+// For an ordinary .cu file: joins our functions to the standard library, and then reads the
+// headers that nvcc gives every file unasked.
+#pragma once
+
+#include "c_library.h"
+#include "maths.h"
+
+// clang-format off
+// As in <cmath>, integers and mixed precisions are worked out in double.
+namespace __be
+{
+template <class Result, class... T>
+using if_numbers = typename only_if<(__is_arithmetic(T) && ...), Result>::type;
+}
+#define BE_WIDENED(name, Result) \
+    template <class X> BE_INLINE __be::if_numbers<Result, X> name(X x) { return name((double)x); }
+#define BE_OF_ONE(name) BE_WIDENED(name, double) namespace std { using ::name; }
+#define BE_OF_TWO(name) \
+    template <class X, class Y> BE_INLINE __be::if_numbers<double, X, Y> name(X x, Y y) \
+    { return name((double)x, (double)y); } \
+    namespace std { using ::name; }
+BE_SUPPLIED_OF_ONE(BE_OF_ONE) BE_NATIVE_OF_ONE(BE_OF_ONE) BE_OF_ONE(round)
+BE_SUPPLIED_OF_TWO(BE_OF_TWO) BE_NATIVE_OF_TWO(BE_OF_TWO)
+BE_WIDENED(rsqrt, double) BE_WIDENED(exp10, double) BE_WIDENED(sinpi, double)
+BE_WIDENED(cospi, double)
+template <class X, class Y, class Z> BE_INLINE __be::if_numbers<double, X, Y, Z> fma(X x, Y y, Z z)
+{ return fma((double)x, (double)y, (double)z); }
+#undef BE_OF_TWO
+#undef BE_OF_ONE
+#undef BE_WIDENED
+
+// clang lets kernels call any constexpr function, and those of <cmath> would ask for a library
+// that GPUs lack. It leaves them to the host where it has seen a device function first.
+namespace std
+{
+using ::abs, ::fma, ::frexp, ::ilogb, ::isfinite, ::isinf, ::isnan, ::labs, ::ldexp, ::llabs,
+    ::llrint, ::llround, ::lrint, ::lround, ::modf, ::nan, ::remquo, ::scalbln, ::scalbn, ::signbit;
+}
+
+// What assert() calls with glibc or musl, and on macOS.
+BE_INLINE void __assert_fail(const char *condition, const char *file, unsigned line,
+                             const char *function)
+{ __assertfail(condition, file, line, function, 1); }
+BE_INLINE void __assert_rtn(const char *function, const char *file, int line, const char *condition)
+{ __assertfail(condition, file, line, function, 1); }
+// clang-format on
+
+#include <assert.h>
+#include <ctype.h>
+#include <limits.h>
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <time.h>
+
+#include <new>
+#include <utility>
