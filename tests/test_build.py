@@ -90,6 +90,7 @@ class Project:
         self.mock("id", f"echo {user_id}")
         for program in ("gnuplot", "mock-c++"):
             self.mock(program, "")
+        self.mock("clang++", "echo clang version 14.0.6; echo nvptx64")
         self.mock(
             "mock-cc",
             f'case "$*" in *" -") grep -q "<{header}>" || exit 0 ;; *) exit 0 ;; esac\n'
@@ -276,6 +277,20 @@ def test_a_missing_optional_part_does_not_block(project):
     output = project.make(SET_UP[1])
     assert "opencl-c-headers" in output and "Building without OpenCL" in output
     assert project.installs() == ""
+
+
+@linux_only
+@pytest.mark.parametrize(
+    "version, target, serves",
+    [("22.1.8", "nvptx64", True), ("13.0.1", "nvptx64", False), ("17.0.0", "arm64", False)],
+)
+def test_installs_clang_unless_one_can_write_ptx(project, version, target, serves):
+    project.lose_header("nothing.h", user_id=0)
+    for name in ("clang++", "clang", *(f"clang-{number}" for number in range(14, 41))):
+        project.mock(name, "exit 1")
+    project.mock("clang-17", f"echo clang version {version}; echo {target}")
+    assert project.run("scripts/setup", "labs").returncode == 0
+    assert ("clang" not in project.installs().split()) == serves
 
 
 def test_macos_takes_what_homebrew_has(project, tmp_path):
