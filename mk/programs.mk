@@ -42,6 +42,9 @@ $(LAB_NAMES:%=$(OBJECTS)/labs/%.o): $(OBJECTS)/labs/%.o: labs/main.c $(FLAG_FILE
 	$(call step,CC,$<)
 	$(Q)$(COMPILE) -DLAB=$*
 
+# The simulator rounds after each of PTX's operations, so the host's compiler may not fuse them.
+$(OBJECTS)/src/simulator/%.o: ALL_CFLAGS += -ffp-contract=off
+
 # So that the static library can be linked into a shared one. On macOS, all code can.
 ifneq ($(shell uname -s),Darwin)
 $(OBJECTS)/src/%.o $(OBJECTS)/bench/%.o $(GENERATED)/%.o: COMPILE_FOR_SHARING := -fPIC \

@@ -1,0 +1,144 @@
+#include "src/simulator/checks/history.h"
+
+#include <stdlib.h>
+
+enum { LEAST_TIME_BITS = 4, MOST_TIME_BITS = 31 };
+
+static int bits_to_count(uint64_t count)
+{
+    return count > 1 ? 64 - __builtin_clzll(count - 1) : 0;
+}
+
+// The time gets the bits of a record that the source lines and the threads leave.
+sim_checks *be_sim_start_checks(sim_run *run)
+{
+    int number_bits = THREAD_BITS + bits_to_count(run->blocks);
+    int time_shift = PLACE_SHIFT + bits_to_count(run->module->places.count);
+    int time_bits = 64 - number_bits - time_shift;
+    if (time_bits < LEAST_TIME_BITS) {
+        run->failure = "it has too many threads for the checks to follow";
+        return NULL;
+    }
+    sim_checks *checks = needed(run, malloc(sizeof *checks));
+    if (checks)
+        *checks = (sim_checks){.number_bits = number_bits,
+                               .time_shift = time_shift,
+                               .thread_shift = 64 - number_bits,
+                               .latest_time = (uint32_t)low_bits(
+                                   time_bits < MOST_TIME_BITS ? time_bits : MOST_TIME_BITS)};
+    return checks;
+}
+
+static size_t pages_of(const sim_region *region)
+{
+    return region->size / WORD / PAGE_WORDS + 1;
+}
+
+static void free_pages(sim_plane **pages, size_t count)
+{
+    for (size_t i = 0; pages && i < count; i++) {
+        for (sim_plane *plane = pages[i], *next = NULL; plane; plane = next) {
+            next = plane->next;
+            free(plane);
+        }
+    }
+    be_sim_unreserve(pages, count * sizeof(sim_plane *));
+}
+
+sim_plane **be_sim_history_of(sim_run *run, const sim_area *area)
+{
+    sim_region *region = area->region;
+    if (region->history)
+        return region->history;
+    sim_history *kept = area->space == GLOBAL ? SIM_APPEND(run->checks->histories) : NULL;
+    if (kept || area->space != GLOBAL)
+        region->history = be_sim_reserve(pages_of(region) * sizeof(sim_plane *));
+    if (kept)
+        *kept = (sim_history){area->start, region->history, pages_of(region)};
+    return needed(run, region->history);
+}
+
+sim_plane *be_sim_add_plane(sim_run *run, sim_plane **link)
+{
+    *link = needed(run, calloc(1, sizeof **link));
+    return *link;
+}
+
+void be_sim_forget_accesses(sim_block *block)
+{
+    free_pages(block->shared.history, pages_of(&block->shared));
+    block->shared.history = NULL;
+    be_sim_clear_table(&block->agreed_at);
+}
+
+void be_sim_end_checks(sim_run *run)
+{
+    sim_checks *checks = run->checks;
+    if (!checks)
+        return;
+    for (size_t i = 0; i < checks->histories.count; i++) {
+        sim_history history = checks->histories.at[i];
+        free_pages(history.pages, history.count);
+        region_at(run->sim, history.address)->history = NULL;
+    }
+    for (size_t i = 0; i < checks->signals.count; i++)
+        be_sim_set_clock(&checks->signals.at[i], NULL);
+    free(checks->histories.at);
+    free(checks->signals.at);
+    be_sim_clear_table(&checks->clock_of_signal);
+    free(checks);
+    run->checks = NULL;
+}
+
+static uint32_t place_of_record(const sim_checks *checks, uint64_t record)
+{
+    return (uint32_t)((record & low_bits(checks->time_shift)) >> PLACE_SHIFT);
+}
+
+static bool is_read(uint64_t record)
+{
+    return kind_of_record(record) == READ || kind_of_record(record) == STRONG_READ;
+}
+
+static const char *verb_of(uint64_t record)
+{
+    return is_read(record) ? "reads" : kind_of_record(record) >= UPDATE ? "updates" : "writes";
+}
+
+static const char *likely_cause(uint64_t mine, uint64_t theirs, uint64_t distance)
+{
+    if (distance >> THREAD_BITS == 0)
+        return distance >> LANE_BITS
+                   ? "Is a __syncthreads() missing between them?"
+                   : "Even the threads of one warp need __syncthreads() or __syncwarp() between "
+                     "them, and volatile is not enough.";
+    if (kind_of_record(mine) == BLOCK_ATOMIC || kind_of_record(theirs) == BLOCK_ATOMIC)
+        return "An atomic that ends in _block is atomic only within its block.";
+    return "Blocks run in any order, and no barrier reaches across them, so what one block leaves "
+           "for another needs a second launch. With a flag or a lock, put __threadfence() between "
+           "the data and the signal.";
+}
+
+void be_sim_report_race(const sim_step *step, uint64_t address, uint64_t mine, uint64_t theirs)
+{
+    const sim_checks *checks = step->run->checks;
+    sim_topic topic = {BE_SIM_RACE, place_of_record(checks, mine), place_of_record(checks, theirs),
+                       window_of(address), false};
+    if (!be_sim_is_news(step->run, topic))
+        return;
+    uint64_t threads[] = {mine >> checks->thread_shift, theirs >> checks->thread_shift};
+    sim_words names[2];
+    for (int i = 0; i < 2; i++)
+        names[i] = be_sim_name_thread(step->run, threads[i] >> THREAD_BITS,
+                                      (uint32_t)(threads[i] & low_bits(THREAD_BITS)));
+    bool may_share = topic.place == topic.other || (!is_read(mine) && !is_read(theirs));
+    be_sim_report(
+        step->worker, topic, "%s %s %s, which %s %s on %s, and nothing orders the two. %s%s",
+        names[0].text, verb_of(mine),
+        be_sim_name_element(step, address, element_bytes_of(step->op)).text, names[1].text,
+        verb_of(theirs), be_sim_name_line(step->run, topic.other, topic.place).text,
+        may_share ? "If both mean to change it, use an atomic, or give each thread an "
+                    "element of its own. "
+                  : "",
+        likely_cause(mine, theirs, threads[0] ^ threads[1]));
+}

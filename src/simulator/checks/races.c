@@ -1,0 +1,219 @@
+// Two accesses race if they touch the same byte, their kinds conflict, and neither is ordered
+// before the other. That does not depend on the order in which the simulator happens to run them.
+#include "src/simulator/checks/history.h"
+#include "src/support/mix.h"
+
+#define K(kind) (1U << (kind))
+enum {
+    READS = K(READ) | K(STRONG_READ),
+    WRITES = K(WRITE) | K(AGREED_WRITE),
+    ATOMICS = K(STRONG_WRITE) | K(ATOMIC) | K(BLOCK_ATOMIC) | K(SWAP),
+    EVERY_KIND = K(ACCESS_KINDS) - 1,
+    MOST_AGREEMENTS = 1 << 20,
+};
+
+// For each kind of access, the kinds of earlier access that it conflicts with, and those that need
+// not be remembered beside it, because whatever races with them races with it too. A plain read
+// does not conflict with atomicCAS(): NVIDIA's manual starts its loops of swaps with one.
+// clang-format off
+static const struct {
+    uint32_t conflicts, replaces;
+} RULES[ACCESS_KINDS] = {
+    [READ] =         {WRITES | K(UPDATE) | (ATOMICS & ~K(SWAP)), READS},
+    [WRITE] =        {EVERY_KIND,                                EVERY_KIND},
+    [AGREED_WRITE] = {K(WRITE) | K(UPDATE) | ATOMICS,            EVERY_KIND},
+    [STRONG_READ] =  {WRITES,                                    K(STRONG_READ)},
+    [STRONG_WRITE] = {K(READ) | WRITES | K(UPDATE),              K(STRONG_READ) | K(STRONG_WRITE)},
+    [UPDATE] =       {K(READ) | WRITES | K(UPDATE) | ATOMICS,    K(STRONG_READ) | K(UPDATE)},
+    [ATOMIC] =       {K(READ) | WRITES | K(UPDATE),              K(STRONG_READ) | K(ATOMIC) | K(SWAP)},
+    [BLOCK_ATOMIC] = {K(READ) | WRITES | K(UPDATE),              K(BLOCK_ATOMIC)},
+    [SWAP] =         {WRITES | K(UPDATE),                        K(STRONG_READ) | K(SWAP)},
+};
+// clang-format on
+
+// One access, and all that is the same for its lanes.
+typedef struct {
+    const sim_step *step;
+    const sim_area *area;
+    sim_plane **pages;
+    sim_checks checks;
+    uint32_t block_synced, warp_synced;
+} watch;
+
+// The highest bit in which two records' threads differ says how far apart they are.
+static inline uint64_t distance(const watch *on, uint64_t a, uint64_t b)
+{
+    return (a ^ b) >> on->checks.thread_shift;
+}
+
+static inline bool is_ordered(const watch *on, uint64_t theirs, uint64_t mine,
+                              const sim_clock *known)
+{
+    uint64_t apart = distance(on, theirs, mine);
+    uint32_t time = time_of_record(&on->checks, theirs);
+    return apart == 0 || (apart >> THREAD_BITS == 0 && time < on->block_synced) ||
+           (apart >> LANE_BITS == 0 && time < on->warp_synced) ||
+           (known &&
+            time < be_sim_time_of(on->step->run, known, theirs >> on->checks.thread_shift));
+}
+
+static uint64_t with_kind(uint64_t record, sim_access_kind kind)
+{
+    return (record & ~(UINT64_C(0xf) << KIND_SHIFT)) | (uint64_t)kind << KIND_SHIFT;
+}
+
+// Threads that all write the same value may then read it. A word has room for only two of them, so
+// the block keeps the time at which each wrote it, and at which the first of them did.
+static uint64_t agreement_key(const watch *on, uint64_t word, uint64_t record, bool is_for_block)
+{
+    uint64_t thread = record >> on->checks.thread_shift & low_bits(THREAD_BITS);
+    return be_mix_bits(address_in(on->area, word * WORD)) + (is_for_block ? 0 : thread + 1);
+}
+
+static void note_agreement(const watch *on, uint64_t word, uint64_t record)
+{
+    sim_table *times = &on->step->warp->block->agreed_at;
+    uint64_t time = time_of_record(&on->checks, record) + 1;
+    uint64_t of_block = agreement_key(on, word, record, true);
+    if (times->count < MOST_AGREEMENTS &&
+        (!be_sim_put(times, agreement_key(on, word, record, false), time) ||
+         (!be_sim_get(times, of_block) && !be_sim_put(times, of_block, time))))
+        needed(on->step->run, NULL);
+}
+
+static bool has_agreed(const watch *on, uint64_t word, uint64_t mine, uint64_t theirs)
+{
+    const sim_table *times = &on->step->warp->block->agreed_at;
+    uint64_t of_block = be_sim_get(times, agreement_key(on, word, mine, true));
+    return be_sim_get(times, agreement_key(on, word, mine, false)) > on->block_synced ||
+           (distance(on, mine, theirs) >> THREAD_BITS && of_block && of_block <= on->block_synced);
+}
+
+// For a write that has changed nothing.
+static uint64_t look_for_agreement(const watch *on, uint64_t word, uint64_t mine,
+                                   const sim_clock *known)
+{
+    bool agrees = false;
+    for (sim_plane *plane = on->pages[word / PAGE_WORDS]; plane; plane = plane->next) {
+        uint64_t *theirs = &plane->records[word % PAGE_WORDS];
+        if (!(*theirs & mine & BYTES_MASK) || !(K(kind_of_record(*theirs)) & WRITES) ||
+            is_ordered(on, *theirs, mine, known))
+            continue;
+        agrees = true;
+        if (kind_of_record(*theirs) == WRITE && distance(on, mine, *theirs) >> THREAD_BITS == 0)
+            note_agreement(on, word, *theirs);
+        *theirs = with_kind(*theirs, AGREED_WRITE);
+    }
+    if (agrees)
+        note_agreement(on, word, mine);
+    return agrees ? with_kind(mine, AGREED_WRITE) : mine;
+}
+
+static inline bool conflict(const watch *on, uint64_t mine, uint64_t theirs)
+{
+    sim_access_kind kind = kind_of_record(mine);
+    sim_access_kind other = kind_of_record(theirs);
+    return (RULES[kind].conflicts & K(other)) || ((kind == BLOCK_ATOMIC || other == BLOCK_ATOMIC) &&
+                                                  distance(on, mine, theirs) >> THREAD_BITS);
+}
+
+static void report(const watch *on, uint64_t word, uint64_t mine, uint64_t theirs)
+{
+    if ((K(kind_of_record(mine)) & READS) && kind_of_record(theirs) == AGREED_WRITE &&
+        has_agreed(on, word, mine, theirs))
+        return;
+    uint64_t byte = word * WORD + (uint64_t)__builtin_ctzll(mine & theirs & BYTES_MASK);
+    be_sim_report_race(on->step, address_in(on->area, byte), mine, theirs);
+}
+
+static inline int level_of(uint64_t apart)
+{
+    return (apart != 0) + (apart >> LANE_BITS != 0) + (apart >> THREAD_BITS != 0);
+}
+
+// Of many like accesses, such as reads, a word keeps the two whose threads are furthest apart. A
+// later write that a barrier does not order after them all then races with at least one of the two.
+static inline void check_word(const watch *on, uint64_t word, uint64_t mine, const sim_clock *known)
+{
+    uint64_t *vacant = NULL;
+    uint64_t *like[2] = {NULL, NULL};
+    uint64_t *slot = NULL;
+    int planes = 0;
+    sim_plane **link = &on->pages[word / PAGE_WORDS];
+    for (; *link; link = &(*link)->next, planes++) {
+        slot = &(*link)->records[word % PAGE_WORDS];
+        uint64_t theirs = *slot;
+        if (on->area->space == SHARED && time_of_record(&on->checks, theirs) < on->block_synced) {
+            theirs = *slot = 0; // no thread that could race with it is left
+        } else if (!(theirs & mine & BYTES_MASK)) {
+            // Another part of the word, or no record.
+        } else if (!is_ordered(on, theirs, mine, known)) {
+            if (conflict(on, mine, theirs))
+                report(on, word, mine, theirs);
+            if ((uint8_t)theirs == (uint8_t)mine)
+                like[like[0] != NULL] = slot;
+        } else if (!(theirs & ~mine & BYTES_MASK) &&
+                   (RULES[kind_of_record(mine)].replaces & K(kind_of_record(theirs)))) {
+            theirs = *slot = 0;
+        }
+        vacant = vacant || theirs ? vacant : slot;
+    }
+    if (like[1]) {
+        if (level_of(distance(on, *like[0], mine)) >= level_of(distance(on, *like[0], *like[1])))
+            *like[1] = mine;
+    } else if (vacant || planes == MOST_PLANES) {
+        *(vacant ? vacant : slot) = mine;
+    } else if (be_sim_add_plane(on->step->run, link)) {
+        (*link)->records[word % PAGE_WORDS] = mine;
+    }
+}
+
+// In global memory, programs use volatile for flags. In shared memory they use it in the belief
+// that a warp runs in step, so there a volatile write is a signal only after a fence.
+static sim_access_kind kind_of_access(const sim_step *step, const sim_area *area, int lane)
+{
+    const sim_instruction *op = step->op;
+    if (op->action == DO_LOAD)
+        return op->flags & (VOLATILE | STRONG) ? STRONG_READ : READ;
+    if (op->action == DO_ATOMIC || (op->flags & STRONG))
+        return (op->flags & BLOCK_SCOPE) && area->space == GLOBAL ? BLOCK_ATOMIC
+               : op->action == DO_STORE                           ? STRONG_WRITE
+               : op->mode == MODE_CAS                             ? SWAP
+                                                                  : ATOMIC;
+    if (!(op->flags & VOLATILE) ||
+        (area->space == SHARED && !step->warp->clocks[FENCED_FOR_BLOCK][lane]))
+        return WRITE;
+    return op->flags & UPDATES ? UPDATE : STRONG_WRITE;
+}
+
+void be_sim_check_races(const sim_step *step, const sim_access *access, uint32_t unchanged)
+{
+    sim_warp *warp = step->warp;
+    const sim_area *area = &access->area;
+    watch on = {step,
+                area,
+                be_sim_history_of(step->run, area),
+                *step->run->checks,
+                warp->block->synced,
+                warp->synced};
+    uint64_t common = (uint64_t)warp->block->time << on.checks.time_shift |
+                      (uint64_t)place_of_step(step) << PLACE_SHIFT;
+    uint32_t bytes = (uint32_t)low_bits(access->width < WORD ? (int)access->width : WORD);
+    EACH_LANE (lane, on.pages ? access->lanes : 0) {
+        uint64_t at = access->at[lane];
+        sim_access_kind kind = kind_of_access(step, area, lane);
+        if (kind >= STRONG_READ && step->op->action != DO_STORE)
+            be_sim_acquire(step, lane, area, at);
+        const sim_clock *known = warp->clocks[KNOWN][lane];
+        uint64_t mine = number_of_thread(warp, lane) << on.checks.thread_shift | common |
+                        (uint64_t)kind << KIND_SHIFT | bytes << at % WORD;
+        for (uint64_t word = at / WORD; word * WORD < at + access->width; word++)
+            check_word(&on, word,
+                       kind == WRITE && has_lane(unchanged, lane)
+                           ? look_for_agreement(&on, word, mine, known)
+                           : mine,
+                       known);
+        if (kind >= STRONG_WRITE && !(kind == SWAP && has_lane(unchanged, lane)))
+            be_sim_publish(step, lane, area, at);
+    }
+}

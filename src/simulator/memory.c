@@ -1,0 +1,229 @@
+#include "src/simulator/memory.h"
+#include "src/support/error.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+
+enum { LEAST_MAPPED_BYTES = 1 << 20, BITS_IN_ENTRY = 16 };
+
+void *be_sim_reserve(size_t bytes)
+{
+    if (bytes < LEAST_MAPPED_BYTES)
+        return calloc(bytes + 1, 1);
+    void *memory = mmap(NULL, bytes, PROT_READ | PROT_WRITE,
+                        MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    return memory == MAP_FAILED ? NULL : memory;
+}
+
+void be_sim_unreserve(void *memory, size_t bytes)
+{
+    if (bytes < LEAST_MAPPED_BYTES)
+        free(memory);
+    else if (memory)
+        munmap(memory, bytes);
+}
+
+static size_t bitmap_bytes(size_t size)
+{
+    return (size / BITS_IN_ENTRY + 1) * sizeof(uint16_t);
+}
+
+void be_sim_count_as_initialised(sim_region *region)
+{
+    be_sim_unreserve(region->initialised, bitmap_bytes(region->size));
+    region->initialised = NULL;
+}
+
+static void free_region(sim_region *region)
+{
+    be_sim_count_as_initialised(region);
+    be_sim_unreserve(region->bytes, region->size);
+    free(region->name);
+    *region = (sim_region){.size = region->size};
+}
+
+be_sim *be_sim_open(const be_sim_card *card, be_error *error)
+{
+    be_sim *sim = calloc(1, sizeof *sim);
+    if (sim)
+        sim->card = *card;
+    else
+        be_set_error(error, BE_FAILED, "out of memory while opening the simulator");
+    return sim;
+}
+
+void be_sim_close(be_sim *sim)
+{
+    if (!sim)
+        return;
+    while (sim->modules)
+        be_sim_unload(sim, sim->modules);
+    for (size_t i = 0; i < sim->regions.count; i++)
+        free_region(&sim->regions.at[i]);
+    free(sim->regions.at);
+    free(sim->findings.at);
+    free(sim);
+}
+
+size_t be_sim_free_bytes(const be_sim *sim)
+{
+    return sim->card.memory_bytes - sim->used_bytes;
+}
+
+// A window is used again only when all have been used.
+static sim_region *unused_region(be_sim *sim)
+{
+    if (sim->regions.count < MOST_ALLOCATIONS)
+        return SIM_APPEND(sim->regions);
+    for (size_t tried = 0; tried < MOST_ALLOCATIONS; tried++) {
+        sim_region *region = &sim->regions.at[sim->next_to_reuse++ % MOST_ALLOCATIONS];
+        if (!region->bytes)
+            return region;
+    }
+    return NULL;
+}
+
+uint64_t be_sim_allocate(be_sim *sim, size_t bytes, be_error *error)
+{
+    if (bytes > be_sim_free_bytes(sim) || bytes >= start_of(0)) {
+        be_set_error(error, BE_FAILED,
+                     "out of memory: %zu bytes were asked for, and the simulated card has %zu free",
+                     bytes, be_sim_free_bytes(sim));
+        return 0;
+    }
+    sim_region *region = unused_region(sim);
+    if (region) {
+        *region = (sim_region){.bytes = be_sim_reserve(bytes),
+                               .size = bytes,
+                               .initialised = be_sim_reserve(bitmap_bytes(bytes))};
+        if (region->bytes && region->initialised) {
+            sim->used_bytes += bytes;
+            return start_of(FIRST_GLOBAL_WINDOW + (uint64_t)(region - sim->regions.at));
+        }
+        free_region(region);
+    }
+    be_set_error(error, BE_FAILED, "out of memory: the host cannot simulate %zu more bytes", bytes);
+    return 0;
+}
+
+bool be_sim_release(be_sim *sim, uint64_t address, be_error *error)
+{
+    sim_region *region = region_at(sim, address);
+    if (!region || address != start_of(window_of(address)))
+        return be_fail(error, BE_BAD_INPUT, "0x%" PRIx64 " is not the start of an allocation",
+                       address);
+    if (!region->bytes)
+        return be_fail(error, BE_BAD_INPUT, "0x%" PRIx64 " has been freed already", address);
+    sim->used_bytes -= region->size;
+    sim->heap_bytes -= region->is_from_kernel ? region->size : 0;
+    free_region(region);
+    return true;
+}
+
+static uint64_t offset_of(uint64_t address)
+{
+    return address - start_of(window_of(address));
+}
+
+void *be_sim_bytes(be_sim *sim, uint64_t address, size_t bytes, be_error *error)
+{
+    const sim_region *region = region_at(sim, address);
+    uint64_t offset = offset_of(address);
+    if (!region || !region->bytes)
+        be_set_error(error, BE_BAD_INPUT, "0x%" PRIx64 " %s", address,
+                     region ? "has been freed" : "is not in device memory");
+    else if (offset > region->size || bytes > region->size - offset)
+        be_set_error(error, BE_BAD_INPUT,
+                     "%zu bytes at offset %" PRId64 " do not fit in an allocation of %zu", bytes,
+                     (int64_t)offset, region->size);
+    else
+        return region->bytes + offset;
+    return NULL;
+}
+
+static void set_initialised(uint16_t *bitmap, size_t byte, bool is_initialised)
+{
+    unsigned bit = 1U << byte % BITS_IN_ENTRY;
+    uint16_t *entry = &bitmap[byte / BITS_IN_ENTRY];
+    *entry = (uint16_t)(is_initialised ? *entry | bit : *entry & ~bit);
+}
+
+static void initialise(be_sim *sim, uint64_t address, size_t bytes)
+{
+    sim_region *region = region_at(sim, address);
+    if (bytes == region->size)
+        be_sim_count_as_initialised(region);
+    if (!region->initialised)
+        return;
+    for (size_t at = offset_of(address), end = at + bytes; at < end;) {
+        if (at % BITS_IN_ENTRY == 0 && end - at >= BITS_IN_ENTRY) {
+            region->initialised[at / BITS_IN_ENTRY] = UINT16_MAX;
+            at += BITS_IN_ENTRY;
+        } else {
+            set_initialised(region->initialised, at++, true);
+        }
+    }
+}
+
+bool be_sim_write(be_sim *sim, uint64_t to, const void *from, size_t bytes, be_error *error)
+{
+    void *target = be_sim_bytes(sim, to, bytes, error);
+    if (target && bytes) {
+        memcpy(target, from, bytes);
+        initialise(sim, to, bytes);
+    }
+    return target != NULL;
+}
+
+bool be_sim_read(be_sim *sim, void *to, uint64_t from, size_t bytes, be_error *error)
+{
+    const void *source = be_sim_bytes(sim, from, bytes, error);
+    if (source && bytes)
+        memcpy(to, source, bytes);
+    return source != NULL;
+}
+
+bool be_sim_fill(be_sim *sim, uint64_t to, unsigned char value, size_t bytes, be_error *error)
+{
+    void *target = be_sim_bytes(sim, to, bytes, error);
+    if (target) {
+        memset(target, value, bytes);
+        initialise(sim, to, bytes);
+    }
+    return target != NULL;
+}
+
+// A copy of uninitialised bytes is uninitialised too.
+static bool copy_bitmap(sim_region *target, size_t to, const uint16_t *source, size_t from,
+                        size_t bytes, be_error *error)
+{
+    if (!target->initialised) {
+        target->initialised = be_sim_reserve(bitmap_bytes(target->size));
+        if (!target->initialised)
+            return be_fail(error, BE_FAILED, "out of memory during a copy");
+        memset(target->initialised, 0xff, bitmap_bytes(target->size));
+    }
+    for (size_t step = 0; step < bytes; step++) {
+        size_t i = to > from ? bytes - 1 - step : step; // the two ranges may overlap
+        set_initialised(target->initialised, to + i,
+                        source[(from + i) / BITS_IN_ENTRY] >> (from + i) % BITS_IN_ENTRY & 1);
+    }
+    return true;
+}
+
+bool be_sim_copy(be_sim *sim, uint64_t to, uint64_t from, size_t bytes, be_error *error)
+{
+    void *target = be_sim_bytes(sim, to, bytes, error);
+    const void *source = be_sim_bytes(sim, from, bytes, error);
+    if (!target || !source)
+        return false;
+    memmove(target, source, bytes);
+    const uint16_t *bitmap = region_at(sim, from)->initialised;
+    if (bitmap)
+        return copy_bitmap(region_at(sim, to), offset_of(to), bitmap, offset_of(from), bytes,
+                           error);
+    initialise(sim, to, bytes);
+    return true;
+}

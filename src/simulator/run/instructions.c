@@ -1,0 +1,278 @@
+// The simulator's inner loop: one path's instructions, each for all its lanes.
+#include "src/simulator/arithmetic/arithmetic.h"
+#include "src/simulator/checks/checks.h"
+#include "src/simulator/run/counter.h"
+#include "src/simulator/run/run.h"
+
+// Where to compute a result for all 32 lanes: its register, unless an idle lane has a value there.
+static inline sim_cell *result_cell(const sim_step *step, sim_cell *spare)
+{
+    bool may_overwrite = step->lanes == step->frame->lanes || (step->op->flags & TO_SCRATCH);
+    return may_overwrite ? &step->frame->cells[step->op->out[0].cell] : spare;
+}
+
+static inline void keep_result(const sim_step *step, const sim_cell *result, const sim_cell *spare)
+{
+    sim_operand out = step->op->out[0];
+    if (result == spare)
+        blend(&step->frame->cells[out.cell], spare, out.bytes, step->lanes);
+}
+
+static inline void compute_fast(const sim_step *step)
+{
+    const sim_instruction *op = step->op;
+    sim_cell spare;
+    sim_cell *result = result_cell(step, &spare);
+    op->fast(result, cell_of(step, op->in[0]), cell_of(step, op->in[1]), cell_of(step, op->in[2]));
+    keep_result(step, result, &spare);
+}
+
+static void compute(const sim_step *step)
+{
+    const sim_instruction *op = step->op;
+    EACH_LANE (lane, step->lanes) {
+        uint64_t in[MOST_INPUTS] = {0};
+        uint64_t out[MOST_OUTPUTS] = {0};
+        for (int i = 0; i < op->inputs; i++)
+            in[i] = read_lane(step, op->in[i], lane);
+        be_sim_compute(op, in, out);
+        for (int i = 0; i < op->outputs; i++)
+            write_lane(step, op->out[i], lane, out[i]);
+    }
+}
+
+static void broadcast(const sim_step *step, uint64_t value)
+{
+    sim_operand out = step->op->out[0];
+    sim_cell spare;
+    sim_cell *result = result_cell(step, &spare);
+    value = extend(out.type, value);
+    if (out.bytes == 8) {
+        EVERY_LANE (lane)
+            result->u64[lane] = value;
+    } else {
+        uint32_t word = out.bytes ? (uint32_t)value : -(uint32_t)value;
+        EVERY_LANE (lane)
+            result->u32[lane] = word;
+    }
+    keep_result(step, result, &spare);
+}
+
+static uint64_t special_of_lane(const sim_step *step, sim_special which, int lane)
+{
+    uint32_t below = LANE_BIT[lane] - 1;
+    switch (which) {
+    case LANE_ID:
+        return (uint64_t)lane;
+    case LANES_EQ:
+        return LANE_BIT[lane];
+    case LANES_LE:
+        return below | LANE_BIT[lane];
+    case LANES_LT:
+        return below;
+    case LANES_GE:
+        return (uint32_t)~below;
+    case LANES_GT:
+        return (uint32_t) ~(below | LANE_BIT[lane]);
+    default:
+        return step->run->thread_index[which][step->warp->first_thread + (uint32_t)lane];
+    }
+}
+
+static uint64_t special_of_warp(const sim_step *step, sim_special which)
+{
+    const sim_run *run = step->run;
+    sim_block *block = step->warp->block;
+    if (which < LANE_ID) {
+        const uint32_t *triples[] = {run->launch->block, block->index, run->launch->grid};
+        return triples[which / 3 - 1][which % 3];
+    }
+    switch (which) {
+    case WARP_ID:
+        return step->warp->first_thread / LANES;
+    case WARP_COUNT:
+        return (uint64_t)run->sim->card.threads_per_sm / LANES;
+    case SM_ID:
+        return block->serial % (uint64_t)run->sim->card.multiprocessors;
+    case SM_COUNT:
+        return (uint64_t)run->sim->card.multiprocessors;
+    case GRID_ID:
+        return run->sim->launches;
+    case CLOCK: // it counts the block's steps, and is no estimate of time
+        return ++block->ticks;
+    case CLOCK_HIGH:
+        return block->ticks >> 32;
+    case DYNAMIC_SHARED_BYTES:
+        return run->launch->shared_bytes;
+    case TOTAL_SHARED_BYTES:
+        return block->shared.size;
+    case WORKSPACE_HIGH:
+        return run->workspace >> 32;
+    default:
+        return (uint32_t)run->workspace;
+    }
+}
+
+static void read_special(const sim_step *step)
+{
+    sim_special which = step->op->target;
+    sim_operand out = step->op->out[0];
+    if (which < BLOCK_SIZE && out.bytes == 4) {
+        blend_words(step->frame->cells[out.cell].u32,
+                    &step->run->thread_index[which][step->warp->first_thread], step->lanes);
+    } else if (which < BLOCK_SIZE || which == LANE_ID || (which >= LANES_EQ && which <= LANES_GT)) {
+        EACH_LANE (lane, step->lanes)
+            write_lane(step, out, lane, special_of_lane(step, which, lane));
+    } else {
+        broadcast(step, special_of_warp(step, which));
+    }
+}
+
+static void load_argument(const sim_step *step)
+{
+    uint64_t value = 0;
+    memcpy(&value, step->run->arguments.bytes + step->op->offset, element_bytes_of(step->op));
+    broadcast(step, value);
+}
+
+// A variable whose bytes are all set, and stay so, needs no more of the checks than this.
+static inline void check_frame_access(const sim_step *step, uint32_t word, uint32_t bytes)
+{
+    sim_word_state *states = &step->warp->local_states[word];
+    bool is_load = step->op->action == DO_LOAD_FRAME;
+    uint32_t unset = 0;
+    for (uint32_t i = 0; i < bytes / WORD; i++) {
+        for (int byte = 0; byte < WORD; byte++) {
+            if (is_load)
+                unset |= states[i].unset[byte];
+            else
+                states[i].unset[byte] &= ~step->lanes;
+        }
+    }
+    if (!is_load && step->frame->doubts && step->op->in[1].kind == IN_REGISTER)
+        unset = step->frame->doubts[step->op->in[1].cell].lanes;
+    if (unset & step->lanes) {
+        sim_access access = {be_sim_local_area(step), unset & step->lanes, bytes, {0}};
+        EVERY_LANE (lane)
+            access.at[lane] = (uint64_t)word * WORD;
+        be_sim_follow_access(step, &access);
+    }
+}
+
+static inline void load_frame(const sim_step *step)
+{
+    uint32_t word = (step->frame->base + (uint32_t)step->op->offset) / WORD;
+    uint32_t bytes = step->op->out[0].bytes;
+    const uint32_t *restrict words = step->warp->local[word];
+    sim_cell spare;
+    sim_cell *restrict result = result_cell(step, &spare);
+    if (bytes == 4) {
+        memcpy(result->u32, words, sizeof result->u32);
+    } else {
+        const uint32_t *restrict high = step->warp->local[word + 1];
+        EVERY_LANE (lane)
+            result->u64[lane] = (uint64_t)high[lane] << 32 | words[lane];
+    }
+    keep_result(step, result, &spare);
+    if (step->run->checks)
+        check_frame_access(step, word, bytes);
+}
+
+static inline void store_frame(const sim_step *step)
+{
+    uint32_t word = (step->frame->base + (uint32_t)step->op->offset) / WORD;
+    uint32_t bytes = step->op->in[1].bytes;
+    const sim_cell *value = cell_of(step, step->op->in[1]);
+    if (bytes == 4) {
+        blend_words(step->warp->local[word], value->u32, step->lanes);
+    } else {
+        uint32_t halves[2][LANES];
+        EVERY_LANE (lane) {
+            halves[0][lane] = (uint32_t)value->u64[lane];
+            halves[1][lane] = (uint32_t)(value->u64[lane] >> 32);
+        }
+        blend_words(step->warp->local[word], halves[0], step->lanes);
+        blend_words(step->warp->local[word + 1], halves[1], step->lanes);
+    }
+    if (step->run->checks)
+        check_frame_access(step, word, bytes);
+}
+
+static inline void execute(const sim_step *step)
+{
+    switch (step->op->action) {
+    case DO_FAST:
+        compute_fast(step);
+        break;
+    case DO_COMPUTE:
+        compute(step);
+        break;
+    case DO_SPECIAL:
+        read_special(step);
+        break;
+    case DO_FRAME_ADDRESS:
+        broadcast(step, start_of(LOCAL_WINDOW) + step->frame->base + step->op->offset);
+        break;
+    case DO_LOAD_FRAME:
+        load_frame(step);
+        break;
+    case DO_STORE_FRAME:
+        store_frame(step);
+        break;
+    case DO_LOAD_ARGUMENT:
+        load_argument(step);
+        break;
+    case DO_LOAD:
+    case DO_STORE:
+    case DO_ATOMIC:
+        be_sim_access_memory(step);
+        break;
+    case DO_FENCE: // memory here is always up to date, so only the checks care
+        if (step->run->checks)
+            be_sim_order_fence(step);
+        break;
+    case DO_ACTIVE_MASK:
+        broadcast(step, step->lanes);
+        break;
+    default:
+        break;
+    }
+}
+
+void be_sim_run_path(sim_warp *warp, sim_path *path)
+{
+    sim_step step = step_of(warp, path);
+    const sim_instruction *code = step.run->module->code.at;
+    const sim_instruction *join =
+        path->join && path->join->frame == path->frame ? path->join->at : NULL;
+    const sim_instruction *op = path->next;
+    const uint32_t lanes = path->lanes;
+    const bool is_counted = step.worker->counter;
+    uint64_t steps = 0;
+    while (op != join) {
+        steps++;
+        step.op = op;
+        step.lanes = lanes;
+        if (is_counted)
+            be_sim_count_step(&step);
+        if (step.frame->doubts)
+            be_sim_follow(&step);
+        if (op->guard.kind != ABSENT && !(step.lanes &= read_predicate(&step, op->guard))) {
+            op++;
+        } else if (!is_control(op)) {
+            execute(&step);
+            op++;
+        } else if (op->action == DO_BRANCH && step.lanes == lanes && code + op->target > op) {
+            op = code + op->target;
+        } else {
+            break;
+        }
+    }
+    step.worker->steps += steps;
+    warp->block->ticks += steps;
+    path->next = op;
+    if (op == join)
+        be_sim_reach_join(warp, path);
+    else
+        be_sim_control(&step, path);
+}
