@@ -1,4 +1,4 @@
-// One small interface over CUDA and OpenCL.
+// One small interface over CUDA, OpenCL and a simulated GPU.
 //
 // A device keeps its first error, as a FILE does, and does nothing more once it has one. So
 // launch code reads straight down, and checks be_device_error() once at the end.
@@ -34,8 +34,8 @@ size_t be_type_size(be_type type);
 typedef struct be_device be_device;
 typedef struct be_buffer be_buffer;
 
-// `choice` is "auto", "cuda[:INDEX]", "opencl[:INDEX]" or "none". NULL with no error means that
-// there is no device: it was "none", or "auto" found nothing.
+// `choice` is "auto", "cuda[:INDEX]", "opencl[:INDEX]", "sim[:CARD]" or "none". NULL with no error
+// means that there is no device: it was "none", or "auto" found nothing. "auto" never simulates.
 be_device *be_device_open(const char *choice, be_error *error);
 // Also frees the buffers that are left.
 void be_device_close(be_device *gpu);

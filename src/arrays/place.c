@@ -51,9 +51,10 @@ static bool open_device(const char *choice, be_device **gpu, be_error *error)
         return true;
     }
     if (!be_check_device_choice(choice, NULL))
-        return be_fail(error, BE_BAD_INPUT,
-                       "unknown place '%s': choose auto, host, cuda[:INDEX] or opencl[:INDEX]",
-                       be_show_typed(choice).text);
+        return be_fail(
+            error, BE_BAD_INPUT,
+            "unknown place '%s': choose auto, host, cuda[:INDEX], opencl[:INDEX] or sim[:CARD]",
+            be_show_typed(choice).text);
     *gpu = be_device_open(choice, error);
     return *gpu != NULL;
 }

@@ -104,8 +104,12 @@ static bool convert(be_device *gpu, const be_parameter *parameter, be_type real,
         return fail_mismatch(parameter, wanted, argument, why);
 
     *raw = (be_raw_argument){.is_buffer = argument->is_buffer};
-    if (argument->is_buffer)
+    if (argument->is_buffer) {
+        raw->name = parameter->name[0] ? parameter->name : NULL;
+        if (!parameter->is_opaque)
+            raw->element_bytes = be_type_size(wanted) * (parameter->lanes ? parameter->lanes : 1);
         return be_kernel_memory(gpu, argument->as.buffer, &raw->memory, why);
+    }
     if (!be_type_is_float(wanted) && !check_integer(wanted, argument, why))
         return false;
     store_number(wanted, argument, raw);

@@ -14,6 +14,10 @@ typedef struct {
     void *memory; // from allocate() or view(); NULL for an empty buffer
     size_t size;  // of a number
     _Alignas(8) unsigned char bytes[8];
+
+    // For reports on a buffer: the parameter's name, and the size of what it points at, or 0.
+    const char *name;
+    size_t element_bytes;
 } be_raw_argument;
 
 typedef struct {
@@ -68,5 +72,11 @@ extern const be_backend be_cuda_backend, be_opencl_backend;
 bool be_nvidia_gpu_present(void);
 
 be_device *be_device_open_backend(const be_backend *backend, int index, be_error *error);
+// The same for a context that is already open. It is closed if this fails.
+be_device *be_device_from_context(const be_backend *backend, void *context,
+                                  const be_device_info *info, be_error *error);
+
+// `card` is as in --device sim:CARD, or NULL for the usual one.
+be_device *be_open_simulator(const char *card, be_error *error);
 
 #endif

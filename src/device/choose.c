@@ -9,9 +9,10 @@
 enum { ANY_INDEX = -1, MOST_INDEX_DIGITS = 9 };
 
 typedef struct {
-    bool is_auto;
-    const be_backend *backend; // NULL for "auto" and "none"
+    bool is_auto, is_simulator;
+    const be_backend *backend; // NULL for "auto", "sim" and "none"
     int index;
+    const char *card; // of the simulator; NULL for the usual one
 } device_choice;
 
 static const be_backend *backend_named(const char *name, size_t length)
@@ -32,6 +33,11 @@ static bool parse_index(const char *text, int *index)
     return true;
 }
 
+bool be_names_simulator(const char *choice)
+{
+    return !strcasecmp(choice, "sim") || !strncasecmp(choice, "sim:", strlen("sim:"));
+}
+
 static bool parse_choice(const char *text, device_choice *choice, be_error *error)
 {
     if (!text)
@@ -40,12 +46,17 @@ static bool parse_choice(const char *text, device_choice *choice, be_error *erro
     if (choice->is_auto || !strcasecmp(text, "none"))
         return true;
     size_t length = strcspn(text, ":");
+    if (be_names_simulator(text)) {
+        choice->is_simulator = true;
+        choice->card = text[length] ? text + length + 1 : NULL;
+        return true;
+    }
     choice->backend = backend_named(text, length);
     if (choice->backend && (!text[length] || parse_index(text + length + 1, &choice->index)))
         return true;
     return be_fail(error, BE_BAD_INPUT,
-                   "unknown device '%.*s': choose auto, cuda, cuda:INDEX, opencl, opencl:INDEX "
-                   "or none",
+                   "unknown device '%.*s': choose auto, cuda, cuda:INDEX, opencl, opencl:INDEX, "
+                   "sim, sim:CARD or none",
                    (int)strcspn(text, "\r\n"), text);
 }
 
@@ -135,6 +146,8 @@ be_device *be_device_choose(const char *choice, be_error *remark, be_error *erro
     device_choice parsed;
     if (!parse_choice(choice, &parsed, error))
         return NULL;
+    if (parsed.is_simulator)
+        return be_open_simulator(parsed.card, error);
     if (parsed.backend)
         return open_named(choice, parsed, error);
     return parsed.is_auto ? open_automatically(remark) : NULL;

@@ -5,21 +5,26 @@
 #include <math.h>
 #include <stdlib.h>
 
-be_device *be_device_open_backend(const be_backend *backend, int index, be_error *error)
+be_device *be_device_from_context(const be_backend *backend, void *context,
+                                  const be_device_info *info, be_error *error)
 {
     be_device *gpu = calloc(1, sizeof *gpu);
     if (!gpu) {
         be_set_error(error, BE_FAILED, "out of memory while opening a device");
+        backend->close(context);
         return NULL;
     }
     gpu->backend = backend;
-    if (backend->describe(index, &gpu->info, error))
-        gpu->context = backend->open(index, error);
-    if (!gpu->context) {
-        free(gpu);
-        return NULL;
-    }
+    gpu->context = context;
+    gpu->info = *info;
     return gpu;
+}
+
+be_device *be_device_open_backend(const be_backend *backend, int index, be_error *error)
+{
+    be_device_info info = {0};
+    void *context = backend->describe(index, &info, error) ? backend->open(index, error) : NULL;
+    return context ? be_device_from_context(backend, context, &info, error) : NULL;
 }
 
 void be_device_close(be_device *gpu)

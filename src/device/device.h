@@ -9,13 +9,14 @@
 typedef struct {
     char name[256];
     char driver[256];    // the platform, driver and compiler versions
-    const char *backend; // "cuda" or "opencl"
+    const char *backend; // "cuda", "opencl" or "sim"
     int index;           // as in --device opencl:1
-    bool is_gpu;
+    bool is_gpu;         // kernels should take a GPU's path
+    bool is_simulated;   // it behaves as a GPU, but no time taken on it is a GPU's
     bool has_f64;
     bool has_watchdog;       // a display may kill a kernel that runs for seconds
     bool shares_host_memory; // its buffers come out of the host's RAM
-    bool checks_accesses;    // Oclgrind: give it exact-size buffers, without guards
+    bool checks_accesses;    // the simulator and Oclgrind: give them exact buffers, without guards
     int capability;          // CUDA compute capability: 75 for 7.5
     int multiprocessors;
     int warp;
@@ -35,6 +36,8 @@ typedef struct {
 int be_list_devices(const char *backend, be_device_info *found, int most, be_error *why);
 // Checks the spelling of a --device value without opening anything.
 bool be_check_device_choice(const char *choice, be_error *error);
+// Whether a --device value is sim or sim:CARD, for defaults that are set before it is opened.
+bool be_names_simulator(const char *choice);
 // As be_device_open(). When "auto" passes over an NVIDIA GPU that is present but unusable, or
 // finds nothing at all, `remark` says why.
 be_device *be_device_choose(const char *choice, be_error *remark, be_error *error);
@@ -75,7 +78,8 @@ void be_queue_upload(be_device *gpu, be_buffer *to, size_t first, size_t count, 
 void be_queue_download(be_device *gpu, void *to, const be_buffer *from, size_t first, size_t count);
 
 // The device's own clock, read from events: the seconds that the work queued between the two
-// calls took, in all streams. Stopping waits for that work.
+// calls took, in all streams. Stopping waits for that work. The simulator has no clock, and gives
+// NaN with no error.
 void be_timer_start(be_device *gpu);
 double be_timer_stop(be_device *gpu);
 

@@ -6,6 +6,7 @@
 #define SRC_RANKS_RANKS_H
 
 #include "src/support/error.h"
+#include "src/support/file.h"
 
 #include <stddef.h>
 
@@ -34,7 +35,7 @@ typedef struct {
 // Consecutive shares of `total` items, which differ by one at most and may be empty. It is local.
 be_share be_share_of(size_t total, int rank, int count);
 
-enum { BE_DEVICE_CHOICE_SIZE = 32 }; // holds any valid --device value
+enum { BE_DEVICE_CHOICE_SIZE = BE_MAX_PATH + 8 }; // any --device value, such as sim:FILE
 
 // The --device value that gives this rank a GPU of its own, where its node has several. A choice
 // that names an index is kept. It is local.

@@ -145,6 +145,7 @@ static bool classify_word(be_code *code, const be_token *word, be_parameter *par
     for (size_t i = 0; i < BE_LENGTH(vector_types); i++) {
         if (be_token_is(word, vector_types[i].names)) {
             parameter->type = vector_types[i].type;
+            parameter->lanes = word->text[word->length - 1] - '0';
             return parameter->is_pointer;
         }
     }

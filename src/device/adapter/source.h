@@ -16,6 +16,7 @@ typedef struct {
     bool is_real;   // its type is `real`, so `type` is set by the launch
     bool is_opaque; // a pointer to void or to a struct, which takes any buffer
     be_type type;   // of the number or of what is pointed at; float4 counts as BE_F32
+    int lanes;      // 4 for float4, and 0 for a type that is no vector
 } be_parameter;
 
 typedef struct {

@@ -1,0 +1,43 @@
+// An open simulated device, shared by the files that make up the back end.
+#ifndef SRC_DEVICE_SIM_CONTEXT_H
+#define SRC_DEVICE_SIM_CONTEXT_H
+
+#include "src/device/backend.h"
+#include "src/simulator/simulator.h"
+
+typedef struct be_warning be_warning;
+
+typedef struct {
+    be_sim *sim;
+    be_sim_card limits;
+    int capability;
+    char *card; // "t4", or the path of a profile
+    const char *compiler;
+
+    // From the environment.
+    bool checks;
+    uint64_t seed, step_limit;
+
+    int host_threads;
+    be_sim_counts *counts; // NULL unless launches are being counted
+    be_warning *warnings;  // in the order that they were met
+} be_sim_context;
+
+extern const be_backend be_sim_backend;
+
+// control.c
+bool be_keep_warnings(be_sim_context *gpu, be_error *error); // those of the last launch
+void be_drop_warnings(be_sim_context *gpu);
+
+// kernels.c
+void *be_simulated_compile(void *context, const char *path, const char *text, be_error *error);
+void be_simulated_release_module(void *context, void *module);
+void *be_simulated_find_kernel(void *context, void *module, const char *name, be_error *error);
+void be_simulated_release_kernel(void *context, void *kernel);
+bool be_simulated_describe_kernel(void *context, void *kernel, be_kernel_info *info,
+                                  be_error *error);
+double be_simulated_occupancy(void *context, void *kernel, size_t block);
+bool be_simulated_launch(void *context, void *kernel, const be_geometry *geometry, int count,
+                         const be_raw_argument *arguments, be_error *error);
+
+#endif
