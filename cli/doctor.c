@@ -2,6 +2,7 @@
 #include "cli/commands.h"
 #include "src/device/backend.h"
 #include "src/device/cuda/nvrtc_compiler.h"
+#include "src/device/sim/control.h"
 #include "src/explain/counts.h"
 #include "src/peers/blas.h"
 #include "src/peers/cub.h"
@@ -227,6 +228,24 @@ static bool check_choice(void)
     return error.status == BE_OK;
 }
 
+// The labs do not choose it unasked, so its failure does not change the status.
+static void check_simulator(void)
+{
+    be_error error = {0};
+    be_device *gpu = be_device_open("sim", &error);
+    if (!gpu) {
+        say("missing", "--device sim", "%s", error.message);
+        return;
+    }
+    say("found", "--device sim", "%s, with %s", be_device_describe(gpu)->name,
+        be_simulated_compiler(gpu));
+    if (run_trial(gpu, &error))
+        say("passed", "simulated kernel", "y += x gives the right answer there");
+    else
+        say("FAILED", "simulated kernel", "%s", error.message);
+    be_device_close(gpu);
+}
+
 static void check_blas(void)
 {
     const be_blas *blas = be_load_blas(NULL);
@@ -335,6 +354,7 @@ int doctor_command(int argc, char **argv)
     check_cuda();
     check_opencl();
     bool works = check_choice();
+    check_simulator();
     check_blas();
     check_random123();
     check_programs();

@@ -5,6 +5,7 @@
 #include "cli/commands.h"
 #include "cli/output.h"
 #include "src/device/backend.h"
+#include "src/device/sim/control.h"
 #include "src/support/file.h"
 #include "src/support/installation.h"
 #include "src/support/units.h"
@@ -21,6 +22,7 @@ static const char usage[] =
     "--outputs. It may call be_uniform(rng), be_normal(rng), be_data(rng, i), be_data_count(rng),\n"
     "<math.h> and its own helpers.\n\n";
 
+enum { USUAL_RUNS = 1000000, SIMULATED_RUNS = 1000 };
 enum { MOST_THREADS = 1024, WARM_UP_RUNS = 256, MOST_TIMINGS = 5 };
 // A job is timed again until it has had ENOUGH seconds, and twice unless once took LONG.
 static const double ENOUGH = 0.3, LONG = 2;
@@ -37,6 +39,8 @@ static bool run_side(const lift_job *job, lift_side *side, be_error *error)
 {
     if (!lift_allocate_samples(job, side, error))
         return false;
+    if (be_is_simulated(side->gpu)) // which has no time worth taking
+        return lift_make_samples(job, side, job->runs, error);
     be_wait_for_quiet();
     double start = be_now();
     if (!lift_make_samples(job, side, job->runs < WARM_UP_RUNS ? job->runs : WARM_UP_RUNS, error))
@@ -159,10 +163,10 @@ static bool lift(lift_job *job, be_error *error)
 
 static void work(team *us, int argc, char **argv, be_error *error)
 {
-    lift_job job = {.team = us, .runs = 1000000, .seed = 1, .timeout = 60, .device_choice = "auto"};
+    lift_job job = {.team = us, .seed = 1, .timeout = 60, .device_choice = "auto"};
     bool help = false;
     const be_flag flags[] = {
-        {"--runs", "N", "how many runs, such as 1e6 (the default)", be_read_size, &job.runs},
+        {"--runs", "N", "how many runs (default: 1e6, or 1000 on sim)", be_read_size, &job.runs},
         {"--seed", "S", "chooses the random numbers (default: 1)", be_read_seed, &job.seed},
         {"--csv", "OUT", "write the host's samples, a row for each run", be_read_text, &job.csv},
         {"--outputs", "K", "how many numbers sample() writes to `out`", be_read_size, &job.outputs},
@@ -171,8 +175,8 @@ static void work(team *us, int argc, char **argv, be_error *error)
         {"--data", "FILE", "numbers for be_data(), row after row", be_read_text, &job.data},
         {"--timeout", "SECONDS", "the limit on each side's runs (default: 60); 0 for none",
          lift_read_timeout, &job.timeout},
-        {"--device", "DEVICE", "auto (the default), cuda[:I], opencl[:I] or none", be_read_text,
-         &job.device_choice},
+        {"--device", "DEVICE", "auto (the default), cuda[:I], opencl[:I], sim[:CARD] or none",
+         be_read_text, &job.device_choice},
         {"--threads", "T", "CPU threads (default: all that are allowed)", be_read_size,
          &job.threads},
         {"--help", NULL, "show this", be_read_switch, &help},
@@ -187,7 +191,11 @@ static void work(team *us, int argc, char **argv, be_error *error)
                      be_data_path("examples/lift/pi.c").text);
     } else if (parsed) {
         job.path = argv[1];
+        if (job.runs == 0)
+            job.runs = be_names_simulator(job.device_choice) ? SIMULATED_RUNS : USUAL_RUNS;
         lift(&job, error);
+        if (leads(us))
+            print_warnings("lift", job.rig.gpu);
     }
     free(job.host.samples);
     free(job.device.samples);

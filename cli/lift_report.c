@@ -100,7 +100,9 @@ bool lift_report(const lift_job *job, be_error *error)
         be_format(ranks, sizeof ranks, ", on the first of %d ranks", job->team->ranks.count);
     be_print_wrapped(stdout, "Host:   ", "%s, %d thread%s%s", job->rig.host.name, job->rig.threads,
                      job->rig.threads == 1 ? "" : "s", ranks);
-    if (job->device.samples)
+    if (job->device.samples && device->is_simulated)
+        be_print_wrapped(stdout, "Device: ", "%s", one_line(device->name).text);
+    else if (job->device.samples)
         be_print_wrapped(stdout, "Device: ", "%s (%s, on %s)", device->name, device->backend,
                          device->is_gpu ? "a GPU" : "the CPU");
     if (be_lift_has_main(job->lift))
@@ -117,7 +119,10 @@ bool lift_report(const lift_job *job, be_error *error)
     print_time("host", &job->host,
                be_lift_was_cached(job->lift) ? "warm-up, with compiled code from the cache"
                                              : "compiling and warm-up");
-    if (job->device.samples) {
+    if (job->device.samples && device->is_simulated) {
+        puts("The device is simulated, so it has no time, and cannot say whether a GPU is worth "
+             "it.");
+    } else if (job->device.samples) {
         print_time("device", &job->device, "compiling and warm-up");
         print_verdict(job);
     } else {

@@ -28,7 +28,7 @@ bool lift_allocate_samples(const lift_job *job, lift_side *side, be_error *error
         return be_fail(error, BE_FAILED, "out of memory for %zu runs", runs);
     memset(side->samples, 0xFF, bytes); // so that no timing pays for first touching a page
 
-    bool is_gpu = side->gpu && job->rig.device.is_gpu;
+    bool is_gpu = side->gpu && job->rig.device.is_gpu && !job->rig.device.is_simulated;
     size_t batch = is_gpu ? RUNS_FOR_A_GPU : RUNS_FOR_A_THREAD * (size_t)job->rig.threads;
     side->batch = be_smaller(batch, largest_batch(job));
     return true;

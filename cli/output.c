@@ -6,6 +6,7 @@
 #include "src/support/text.h"
 
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 int end_command(const char *command, const be_error *error)
@@ -13,6 +14,15 @@ int end_command(const char *command, const be_error *error)
     if (error->status != BE_OK)
         fprintf(stderr, "breakeven %s: %s\n", command, error->message);
     return be_exit_status(error);
+}
+
+void print_warnings(const char *command, be_device *gpu)
+{
+    char *warnings = be_take_warnings(gpu), *rest = NULL;
+    for (char *line = warnings ? strtok_r(warnings, "\n", &rest) : NULL; line;
+         line = strtok_r(NULL, "\n", &rest))
+        fprintf(stderr, "breakeven %s: warning: %s\n", command, line);
+    free(warnings);
 }
 
 bool spares_inputs(const char *flag, const char *output, char *const *inputs, int count,

@@ -8,6 +8,8 @@
 
 // Prints "breakeven COMMAND: MESSAGE" if there is an error, and gives the exit status.
 int end_command(const char *command, const be_error *error);
+// Prints "breakeven COMMAND: warning: ..." for each of the simulator's. `gpu` may be any, or NULL.
+void print_warnings(const char *command, be_device *gpu);
 
 // be_spares_input() for each of several.
 bool spares_inputs(const char *flag, const char *output, char *const *inputs, int count,

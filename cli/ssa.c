@@ -142,12 +142,17 @@ static bool write_statistics(FILE *file, void *context, be_error *error)
 static void summarise(const ssa_job *job)
 {
     const ssa_options *options = &job->options;
-    fprintf(stderr, "%s run%s in %s on ", be_show_count(options->runs).text,
-            options->runs == 1 ? "" : "s", be_show_time(be_now() - job->started).text);
+    const be_device_info *device = be_device_describe(job->gpu);
+    bool is_simulated = device && device->is_simulated;
+    fprintf(stderr, "%s run%s ", be_show_count(options->runs).text, options->runs == 1 ? "" : "s");
+    if (!is_simulated) // the simulator's time would be taken for the card's
+        fprintf(stderr, "in %s ", be_show_time(be_now() - job->started).text);
+    fputs("on ", stderr);
     if (job->team->ranks.count > 1)
         fprintf(stderr, "%d ranks, the first on ", job->team->ranks.count);
-    const be_device_info *device = job->gpu ? be_device_describe(job->gpu) : NULL;
-    if (device)
+    if (is_simulated)
+        fprintf(stderr, "a %s, which is not timed\n", one_line(device->name).text);
+    else if (device)
         fprintf(stderr, "%s (%s:%d, a %s)\n", one_line(device->name).text, device->backend,
                 device->index, device->is_gpu ? "GPU" : "CPU");
     else
@@ -181,6 +186,8 @@ static void work(team *us, int argc, char **argv, be_error *error)
     ssa_job job = {.team = us};
     if (read_ssa_options(argc, argv, &job.options, error) && !job.options.help)
         run_job(&job, error);
+    if (leads(us))
+        print_warnings("ssa", job.gpu);
     free_ssa_job(&job);
 }
 

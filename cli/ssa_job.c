@@ -1,6 +1,7 @@
 #include "cli/ssa_job.h"
 
 #include "src/device/backend.h"
+#include "src/device/sim/control.h"
 #include "src/support/cpu.h"
 #include "src/support/embedded.h"
 #include "src/support/file.h"
@@ -155,7 +156,7 @@ static bool plan_batches(ssa_job *job, be_error *error)
 {
     const ssa_options *options = &job->options;
     size_t width = job->statistics.width;
-    bool is_gpu = job->gpu && be_device_describe(job->gpu)->is_gpu;
+    bool is_gpu = job->gpu && be_device_describe(job->gpu)->is_gpu && !be_is_simulated(job->gpu);
     size_t first = is_gpu ? RUNS_FOR_A_GPU : RUNS_FOR_A_THREAD * options->threads;
     size_t largest = (is_gpu ? LARGEST_BATCH_COUNTS : HOST_BATCH_COUNTS) / width;
     if (options->batch)

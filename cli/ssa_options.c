@@ -20,7 +20,7 @@ static const char usage[] =
     "or one of sir, birth_death, dimerisation, michaelis_menten and vilar.\n\n"
     "    breakeven ssa sir --init S=999,I=1 --param k=1e-4 --until 250 --saveat 10 --runs 1e5\n\n";
 
-enum { MOST_THREADS = 1024 };
+enum { MOST_THREADS = 1024, USUAL_RUNS = 1000, SIMULATED_RUNS = 64 };
 
 static bool read_settings(const be_flag *flag, const char *text, be_error *error)
 {
@@ -112,8 +112,7 @@ bool check_ssa_outputs(const ssa_options *options, be_error *error)
 
 bool read_ssa_options(int argc, char **argv, ssa_options *options, be_error *error)
 {
-    *options =
-        (ssa_options){.until = NAN, .saveat = NAN, .runs = 1000, .seed = 1, .device = "auto"};
+    *options = (ssa_options){.until = NAN, .saveat = NAN, .seed = 1, .device = "auto"};
     const be_flag flags[] = {
         {"--init", "X=N,...", "initial counts (default: the model's, or else 0)", read_settings,
          &options->counts},
@@ -121,8 +120,8 @@ bool read_ssa_options(int argc, char **argv, ssa_options *options, be_error *err
          &options->parameters},
         {"--until", "T", "the end time", read_time, &options->until},
         {"--saveat", "DT", "the time between rows (default: T / 100)", read_time, &options->saveat},
-        {"--runs", "N", "trajectories: 1000 (the default), 1e6 or 1M", be_read_size,
-         &options->runs},
+        {"--runs", "N", "trajectories, such as 1e6 or 1M (default: 1000, or 64 on sim)",
+         be_read_size, &options->runs},
         {"--seed", "S", "for the random numbers (default: 1)", be_read_seed, &options->seed},
         {"--csv", "FILE", "where the statistics go (default: standard output)", be_read_text,
          &options->csv},
@@ -132,8 +131,9 @@ bool read_ssa_options(int argc, char **argv, ssa_options *options, be_error *err
          be_read_text, &options->plot},
         {"--species", "X,...", "the species to draw (default: the first 12)", be_read_text,
          &options->species},
-        {"--device", "NAME", "auto (a GPU, or else the host), cuda[:I], opencl[:I] or none",
-         be_read_text, &options->device},
+        {"--device", "NAME",
+         "auto (a GPU, else the host), cuda[:I], opencl[:I], sim[:CARD] or none", be_read_text,
+         &options->device},
         {"--threads", "T", "CPU threads (default: all that are allowed)", be_read_size,
          &options->threads},
         {"--batch", "N", "the most runs in memory at once; it changes no result", be_read_size,
@@ -150,6 +150,8 @@ bool read_ssa_options(int argc, char **argv, ssa_options *options, be_error *err
         be_print_flags(stdout, flags);
         return true;
     }
+    if (options->runs == 0)
+        options->runs = be_names_simulator(options->device) ? SIMULATED_RUNS : USUAL_RUNS;
     options->model = models > 0 ? argv[1] : NULL;
     return check_options(options, models, error);
 }

@@ -18,8 +18,8 @@ extern "C" {
 typedef struct be_place be_place;
 typedef struct be_array be_array;
 
-// `choice` is "host", "cuda[:INDEX]", "opencl[:INDEX]", or "auto": a GPU if there is one, else the
-// host.
+// `choice` is "host", "cuda[:INDEX]", "opencl[:INDEX]", "sim[:CARD]", or "auto": a GPU if there is
+// one, else the host.
 be_place *be_place_open(const char *choice, be_error *error);
 // Also frees the arrays that are left.
 void be_place_close(be_place *place);

@@ -41,6 +41,9 @@ be_device *be_device_open(const char *choice, be_error *error);
 void be_device_close(be_device *gpu);
 // The first error, or NULL.
 const be_error *be_device_error(const be_device *gpu);
+// What the simulator has warned of since the last call, one "file:line: message" to a line, for
+// the caller to free. NULL if there is nothing, as on any other device.
+char *be_take_warnings(be_device *gpu);
 
 // A buffer knows its type and length, so a copy needs no size and a launch can be checked.
 be_buffer *be_allocate(be_device *gpu, be_type type, size_t count);

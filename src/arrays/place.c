@@ -1,5 +1,6 @@
 // A place's life and its error.
 #include "src/arrays/state.h"
+#include "src/device/sim/control.h"
 #include "src/support/cpu.h"
 #include "src/support/host.h"
 #include "src/support/text.h"
@@ -23,7 +24,9 @@ be_place *be_place_borrow(be_device *gpu, int threads, be_error *error)
     place->threads = BE_HAS_OPENMP && threads > 1 ? threads : 1;
     place->state = state;
     const be_device_info *info = be_device_describe(gpu);
-    if (info)
+    if (be_is_simulated(gpu))
+        be_format(state->name, sizeof state->name, "sim (%s)", info->name);
+    else if (info)
         be_format(state->name, sizeof state->name, "%s:%d (%s)", info->backend, info->index,
                   info->name);
     else

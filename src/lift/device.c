@@ -63,7 +63,8 @@ static bool add_kernel(be_lift *lift, be_device *gpu, be_error *error)
     // With fewer runs than fill the device, a launch would be no shorter.
     size_t full = info->is_gpu ? kernel.full_grid * kernel.best_block
                                : (size_t)info->multiprocessors * lift->block;
-    lift->least_batch = full > lift->block ? full : lift->block;
+    // The simulator runs one block after another.
+    lift->least_batch = full > lift->block && !info->is_simulated ? full : lift->block;
     return true;
 }
 

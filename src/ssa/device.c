@@ -24,6 +24,7 @@ enum {
 };
 // The most operations in a launch: about 0.3 s at 30 billion a second, as on a small GPU in f64.
 static const uint64_t gpu_work = (uint64_t)1 << 33, cpu_work = (uint64_t)1 << 29;
+static const uint64_t simulated_work = (uint64_t)1 << 22;
 static const uint32_t no_run = UINT32_MAX;
 
 typedef struct {
@@ -244,7 +245,9 @@ be_simulator *be_open_device_simulator(const be_ensemble *ensemble, bool generat
         .ensemble = ensemble,
         .gpu = gpu,
         .words_of_run = words,
-        .launch_work = device->is_gpu ? gpu_work : cpu_work,
+        .launch_work = device->is_simulated ? simulated_work
+                       : device->is_gpu     ? gpu_work
+                                            : cpu_work,
         .host_rows = host_rows,
     };
     if (upload_ensemble(self, error) && compile(self, generated, error))

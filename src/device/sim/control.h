@@ -16,8 +16,4 @@ const char *be_simulated_compiler(const be_device *gpu);
 // optimised code with no checks, and adds to `counts`. NULL goes back to checking.
 void be_count_launches(be_device *gpu, be_sim_counts *counts);
 
-// The warnings since the last call, one "file:line: message" to a line, for the caller to free.
-// NULL if there are none.
-char *be_take_warnings(be_device *gpu);
-
 #endif
