@@ -10,6 +10,14 @@ size_t be_allowed_size(const be_operation *operation, size_t n)
     return operation->largest_size && n > operation->largest_size ? operation->largest_size : n;
 }
 
+bool be_opens_operation(const be_stage *const *stages, int index)
+{
+    for (int i = 0; i < index; i++)
+        if (stages[i]->operation == stages[index]->operation)
+            return false;
+    return true;
+}
+
 size_t be_last_size(be_cases cases, const be_operation *operation, be_type dtype)
 {
     size_t last = cases.options->sizes[1];
@@ -79,12 +87,9 @@ static bool visit_dtypes(be_cases cases, const be_operation *operation, visitor 
 bool be_visit_cases(be_cases cases, bool (*visit)(const be_case *, void *context), void *context)
 {
     const be_stage *const *stages = cases.options->stages;
-    for (int i = 0; stages[i]; i++) {
-        int first = 0;
-        while (stages[first]->operation != stages[i]->operation)
-            first++;
-        if (first == i && !visit_dtypes(cases, stages[i]->operation, (visitor){visit, context}))
+    for (int i = 0; stages[i]; i++)
+        if (be_opens_operation(stages, i) &&
+            !visit_dtypes(cases, stages[i]->operation, (visitor){visit, context}))
             return false;
-    }
     return true;
 }

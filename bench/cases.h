@@ -10,6 +10,9 @@ be_type be_asked_dtype(const be_options *options, const be_operation *operation)
 // `n`, cut down to the operation's largest size if it has one.
 size_t be_allowed_size(const be_operation *operation, size_t n);
 
+// Whether stage `index` is the first of its operation.
+bool be_opens_operation(const be_stage *const *stages, int index);
+
 typedef struct {
     const be_lab *lab;
     const be_options *options;

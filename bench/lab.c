@@ -1,5 +1,5 @@
-// A lab's run, in order: read the flags, open the device, refuse what cannot fit, measure, save,
-// and report.
+// A lab's run, in order: read the flags, open the device, refuse what cannot fit, simulate or
+// measure, save, and report.
 #include "bench/lab.h"
 
 #include "bench/break_even/break_even.h"
@@ -10,6 +10,7 @@
 #include "bench/interrupt.h"
 #include "bench/options.h"
 #include "bench/print/print.h"
+#include "bench/simulate.h"
 #include "src/ranks/launcher.h"
 #include "src/support/c_locale.h"
 #include "src/support/cache.h"
@@ -27,7 +28,8 @@ typedef struct {
     double started;
     be_profile card; // if options.against names one
     bool interrupted;
-    be_rig rig;
+    be_rig rig;               // what is timed
+    be_simulation simulation; // what is not; its rig has no device unless that is the simulator
     be_results results;
     char json[BE_MAX_PATH];
     be_error error;
@@ -36,6 +38,17 @@ typedef struct {
 static be_cases cases_of(const lab_run *run)
 {
     return (be_cases){run->lab, &run->options, &run->rig};
+}
+
+static bool is_simulated(const lab_run *run)
+{
+    return run->simulation.rig.gpu != NULL;
+}
+
+// The rig that has the run's device, of whichever kind.
+static const be_rig *device_rig(const lab_run *run)
+{
+    return is_simulated(run) ? &run->simulation.rig : &run->rig;
 }
 
 static bool check_fit(const be_case *chosen, void *context)
@@ -96,7 +109,7 @@ static void introduce(const lab_run *run)
         }
     }
     if (run->lab->introduce)
-        run->lab->introduce(run->out, &run->rig);
+        run->lab->introduce(run->out, device_rig(run));
     fflush(run->out);
 }
 
@@ -104,6 +117,8 @@ static void find_ceilings(lab_run *run)
 {
     const be_options *options = &run->options;
     be_ceilings *ceilings = &run->results.context.ceilings;
+    if (!options->stages[0]) // nothing was timed
+        return;
     if (run->lab->measures_ceilings && !options->sizes[0] && options->dtype < 0 &&
         !options->stages_left_out) {
         *ceilings = be_derive_ceilings(&run->results);
@@ -162,6 +177,7 @@ static void print_findings(const lab_run *run)
         be_print_sweep(run->out, &run->results);
     else
         be_print_tables(run->out, &run->results, run->options.stages);
+    be_print_counts(run->out, &run->results, run->simulation.options.stages);
     be_print_real_gpu(run->out, &run->results);
     fputs("\nWhat to notice\n", run->out);
     if (!run->options.sweep && !run->lab->measures_ceilings)
@@ -177,17 +193,18 @@ static void print_findings(const lab_run *run)
 static void print_series(const lab_run *run)
 {
     run->options.series->print_table(run->out, &run->results);
+    be_print_counts(run->out, &run->results, run->simulation.options.stages);
     fputs("\nWhat to notice\n", run->out);
     run->options.series->conclude(run->out, &run->results);
     be_print_caveats(run->out, &run->results);
 }
 
 // Returns how many there are.
-static int report_wrong_stages(const lab_run *run)
+static int report_wrong_stages(const lab_run *run, const be_row *rows, size_t count)
 {
     int wrong = 0;
-    for (size_t i = 0; i < run->results.row_count; i++) {
-        const be_row *row = &run->results.rows[i];
+    for (size_t i = 0; i < count; i++) {
+        const be_row *row = &rows[i];
         if (row->outcome == BE_WRONG) {
             fprintf(run->err, "%s: %s failed: %s\n", run->lab->name, be_row_name(row).text,
                     row->reason);
@@ -197,23 +214,53 @@ static int report_wrong_stages(const lab_run *run)
     return wrong;
 }
 
-void be_results_path(const be_lab *lab, const be_options *options, char *path, size_t size)
+static bool holds_device_times(const char *path)
 {
-    if (options->json)
+    be_results earlier = {0};
+    be_error ignored = {0};
+    bool found = false;
+    if (access(path, F_OK) == 0 && be_read_results(path, &earlier, &ignored))
+        for (size_t i = 0; i < earlier.row_count; i++)
+            found |= earlier.rows[i].on_device && earlier.rows[i].outcome == BE_MEASURED;
+    be_results_free(&earlier);
+    return found;
+}
+
+void be_results_path(const be_lab *lab, const be_options *options, bool is_simulated, char *path,
+                     size_t size)
+{
+    if (options->json) {
         be_format(path, size, "%s", options->json);
-    else if (options->series)
-        be_format(path, size, "results/%s-%s.json", lab->name, options->series->name);
-    else
-        be_format(path, size, "results/%s%s.json", lab->name, options->sweep ? "-sweep" : "");
+        return;
+    }
+    const char *kind = options->series ? options->series->name : options->sweep ? "sweep" : "";
+    const char *dash = *kind ? "-" : "";
+    be_format(path, size, "results/%s%s%s.json", lab->name, dash, kind);
+    if (is_simulated && holds_device_times(path))
+        be_format(path, size, "results/%s%s%s-sim.json", lab->name, dash, kind);
+}
+
+// Hands the simulator its part of the run, if it is the device.
+static bool plan_simulation(lab_run *run)
+{
+    if (!be_split_off_simulation(&run->rig, &run->options, &run->simulation))
+        return true;
+    if (run->options.break_even && !run->options.against)
+        return be_fail(&run->error, BE_BAD_INPUT,
+                       "a break-even needs a device's times, and the simulator gives none; "
+                       "--against t4 sets the CPU against a card's bound");
+    return be_check_simulation(run->lab, &run->simulation, run->err, &run->error);
 }
 
 // False when the run ends here, with its status in `status`.
 static bool begin(lab_run *run, int argc, char **argv, int *status)
 {
-    be_results_path(run->lab, &run->options, run->json, sizeof run->json);
     const be_options *options = &run->options;
-    if ((options->against && !be_load_profile(options->against, &run->card, &run->error)) ||
-        !be_spares_input("--json", run->json, options->against, &run->error) || !open_rig(run) ||
+    bool ready =
+        (!options->against || be_load_profile(options->against, &run->card, &run->error)) &&
+        open_rig(run) && plan_simulation(run);
+    be_results_path(run->lab, options, is_simulated(run), run->json, sizeof run->json);
+    if (!ready || !be_spares_input("--json", run->json, options->against, &run->error) ||
         !(options->break_even ? be_check_break_even(&run->rig, options, &run->error)
                               : be_visit_cases(cases_of(run), check_fit, run))) {
         *status = be_exit_status(&run->error);
@@ -223,7 +270,7 @@ static bool begin(lab_run *run, int argc, char **argv, int *status)
         *status = 2; // nothing has run, so it is the path that is bad
         return false;
     }
-    run->results.context = be_describe_run(&run->rig);
+    run->results.context = be_describe_run(device_rig(run));
     be_name_run(&run->results.context, run->lab, "", argc, argv);
     return true;
 }
@@ -243,15 +290,30 @@ static int finish(lab_run *run)
     if (saved)
         fprintf(run->out, "\nSaved %s\n", run->json);
     fflush(run->out);
-    return report_wrong_stages(run) || run->error.status != BE_OK;
+    const be_results *results = &run->results;
+    int wrong = report_wrong_stages(run, results->rows, results->row_count);
+    wrong += report_wrong_stages(run, results->simulated, results->simulated_count);
+    return wrong || run->error.status != BE_OK;
+}
+
+// All that comes before the measuring, and so before the start of a budget.
+static bool open_run(lab_run *run)
+{
+    introduce(run);
+    if (!is_simulated(run))
+        return true;
+    bool ok =
+        be_simulate_stages(&run->simulation, &run->results, progress_stream(run), &run->error);
+    run->started = be_now();
+    return ok;
 }
 
 static int run_break_even(lab_run *run)
 {
     be_catch_interrupt();
-    introduce(run);
+    bool measured = open_run(run);
     be_sweep sweep = {&run->rig, &run->options, card_of(run), run->started, run->err};
-    bool measured = be_sweep_break_even(&sweep, &run->results, &run->error);
+    measured = measured && be_sweep_break_even(&sweep, &run->results, &run->error);
     run->interrupted = be_was_interrupted();
     int status = measured ? finish(run) : 1;
     be_release_interrupt();
@@ -265,8 +327,7 @@ static int run_stages(lab_run *run, int argc, char **argv)
         return status;
     if (run->options.break_even)
         return run_break_even(run);
-    introduce(run);
-    if (!be_visit_cases(cases_of(run), measure, run))
+    if (!open_run(run) || !be_visit_cases(cases_of(run), measure, run))
         return 1;
     find_ceilings(run);
     return finish(run);
@@ -281,7 +342,7 @@ static int obey(lab_run *run, int argc, char **argv)
     else if (run->options.list)
         be_print_stages(run->out, &run->options);
     else if (run->options.explain)
-        return be_explain(run->lab, &run->options, argc, argv, run->out, run->err, &run->error);
+        return be_explain(run->lab, &run->options, run->out, run->err, &run->error);
     else if (!run->options.job)
         return run_stages(run, argc, argv);
     else if (open_rig(run))
@@ -301,6 +362,7 @@ static int run_alone(const be_lab *lab, int argc, char **argv, FILE *out, FILE *
         fprintf(err, "%s: %s\n", lab->name, run.error.message);
     be_results_free(&run.results);
     be_close_rig(&run.rig);
+    be_close_rig(&run.simulation.rig);
     return status;
 }
 

@@ -29,7 +29,7 @@ typedef struct be_lab {
     void (*conclude)(FILE *out, const be_results *results);
     // Follows the verdicts of a sweep over size. `card` is the one that --against names, or NULL.
     void (*conclude_sweep)(FILE *out, const be_results *results, const be_profile *card);
-    // What --explain adds for the card that --against names. It needs no device and no Oclgrind.
+    // What --explain adds for the card that --against names. It needs no device and no clang.
     bool (*explain_card)(FILE *out, const be_profile *card, be_error *error);
     // be_run_scaling, for a lab whose stages are spread over MPI ranks. It takes over the run.
     int (*run_over_ranks)(const struct be_lab *lab, int argc, char **argv, FILE *out, FILE *err);
@@ -38,8 +38,10 @@ typedef struct be_lab {
 // A prepare() for threaded stages, which skips them in a build without OpenMP.
 bool be_needs_openmp(be_device *gpu, be_data *data, be_error *error);
 
-// Where a run is saved, and the lab and command that it records. `launcher` goes before that.
-void be_results_path(const be_lab *lab, const struct be_options *options, char *path, size_t size);
+// Where a run is saved. Unless --json says so, a simulated run never replaces a device's times.
+void be_results_path(const be_lab *lab, const struct be_options *options, bool is_simulated,
+                     char *path, size_t size);
+// The lab and the command that a run records. `launcher` goes before the command.
 void be_name_run(be_context *context, const be_lab *lab, const char *launcher, int argc,
                  char **argv);
 

@@ -97,17 +97,13 @@ static void check_then_time(be_trial *trial, be_row *row)
     }
 }
 
-static bool check_at_strict_size(const be_problem *large, const be_stage *stage, size_t block,
-                                 be_row *row)
+bool be_check_at_size(const be_problem *like, size_t n, const be_stage *stage, size_t block,
+                      be_error *error)
 {
-    size_t n = large->operation->strict_size;
-    if (n == 0 || large->data.n <= n)
-        return true;
     be_problem problem;
     be_trial trial = {0};
     double max_error = 0;
-    if (be_make_problem(&problem, large->rig, large->operation, n, large->data.dtype,
-                        &trial.error) &&
+    if (be_make_problem(&problem, like->rig, like->operation, n, like->data.dtype, &trial.error) &&
         be_solve_problem(&problem, &trial.error)) {
         if (be_begin_trial(&trial, &problem, stage, block))
             be_check_trial(&trial, &max_error);
@@ -115,17 +111,20 @@ static bool check_at_strict_size(const be_problem *large, const be_stage *stage,
     }
     be_free_problem(&problem);
     // A stage that cannot run at all is left to the trial at full size, which says why.
-    if (trial.error.status == BE_OK || trial.error.status == BE_UNSUPPORTED)
-        return true;
-    be_reject_row(row, BE_WRONG, "at size %zu: %s", n, trial.error.message);
-    return false;
+    return trial.error.status == BE_OK || trial.error.status == BE_UNSUPPORTED ||
+           be_fail(error, BE_FAILED, "at size %zu: %s", n, trial.error.message);
 }
 
 void be_measure_row(be_problem *problem, const be_stage *stage, size_t block, bool follows_device,
                     be_row *row)
 {
-    if (!check_at_strict_size(problem, stage, block, row))
+    size_t strict = problem->operation->strict_size;
+    be_error why = {0};
+    if (strict && problem->data.n > strict &&
+        !be_check_at_size(problem, strict, stage, block, &why)) {
+        be_reject_row(row, BE_WRONG, "%s", why.message);
         return;
+    }
     be_trial trial;
     if (be_begin_trial(&trial, problem, stage, block)) {
         trial.follows_device = follows_device;

@@ -29,6 +29,9 @@ size_t be_next_block(const be_rig *rig, size_t block); // 0 after the last
 
 // A row with its name and costs, and no samples yet.
 be_row be_describe_row(const be_problem *problem, const be_stage *stage, size_t block);
+// Checks the stage on the same operation at another size. One that cannot run there passes.
+bool be_check_at_size(const be_problem *like, size_t n, const be_stage *stage, size_t block,
+                      be_error *error);
 // Checks and times the stage on a solved problem, with no forecast. Else it rejects the row.
 void be_measure_row(be_problem *problem, const be_stage *stage, size_t block, bool follows_device,
                     be_row *row);

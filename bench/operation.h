@@ -65,7 +65,7 @@ typedef struct {
 
     size_t largest_size; // if not 0, a larger --size is cut down to this
     bool is_ladder;      // by default it runs, briefly, at sizes 1, 8, 64... up to default_size
-    size_t explain_size; // for --explain, where the size that it would choose is too small or slow
+    size_t explain_size; // on the simulator, where the harness's choice is too small or slow
     // If not 0: above this size, rounding could hide a lost term. So each stage of a larger problem
     // must first pass at this size, which should fit no block or vector.
     size_t strict_size;

@@ -27,7 +27,7 @@ typedef struct be_options {
     int threads; // 0 for all
     uint64_t seed;
     const char *json; // NULL for the default
-    bool explain;     // count under a simulator, instead of timing
+    bool explain;     // simulate the device's stages, and time nothing
     bool quick, list, help;
     // What a lab's own flags ask for instead of a measurement, such as solving a user's file.
     bool (*job)(const be_rig *rig, const struct be_options *options, FILE *out, be_error *error);

@@ -1,5 +1,6 @@
 #include "bench/rig.h"
 
+#include "src/device/sim/control.h"
 #include "src/support/build_info.h"
 #include "src/support/cpu.h"
 #include "src/support/text.h"
@@ -55,7 +56,12 @@ be_context be_describe_run(const be_rig *rig)
     COPY(context.commit, be_build_commit);
     COPY(context.compiler, be_build_compiler);
     COPY(context.flags, be_build_flags);
-    if (!rig->gpu)
+    context.simulator.present = be_is_simulated(rig->gpu);
+    if (context.simulator.present) {
+        COPY(context.simulator.card, be_simulated_card(rig->gpu));
+        COPY(context.simulator.compiler, be_simulated_compiler(rig->gpu));
+    }
+    if (!rig->gpu || context.simulator.present)
         return context;
 
     const be_device_info *device = &rig->device;

@@ -17,7 +17,4 @@ int plot_command(int argc, char **argv);
 int report_command(int argc, char **argv);
 int ssa_command(int argc, char **argv);
 
-// Runs the lab called `name`, such as "3" or "lab3", with the flags from argv[1] on.
-int run_named_lab(const char *name, int argc, char **argv);
-
 #endif

@@ -172,6 +172,8 @@ static const char *name_change(const be_row *old, const be_row *new)
     bool same = old && old->outcome == new->outcome;
     if (new->outcome == BE_WRONG)
         return same ? "still failing" : "NEWLY FAILING";
+    if (new->outcome == BE_COUNTED)
+        return same ? "still simulated" : old ? "now simulated" : "new, simulated";
     if (!old)
         return new->outcome == BE_SKIPPED ? "new, skipped" : "new";
     if (new->outcome == BE_SKIPPED)
@@ -242,7 +244,9 @@ static void apply_limit(const comparison *job)
 static void compare_files(comparison *job, const char *old_path, const char *new_path)
 {
     if (!be_read_results(old_path, &job->old, job->error) ||
-        !be_read_results(new_path, &job->new, job->error) || !index_old_rows(job))
+        !be_read_results(new_path, &job->new, job->error) ||
+        !be_join_simulated_rows(&job->old, job->error) ||
+        !be_join_simulated_rows(&job->new, job->error) || !index_old_rows(job))
         return;
     if (!be_same_machine(&job->old.context, &job->new.context))
         fprintf(stderr, "warning: the machines differ in CPU, threads or device, so a change may "

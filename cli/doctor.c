@@ -300,7 +300,7 @@ static void check_plugin(void)
         say("found", "Oclgrind plug-in", "%s", strchr(counter.settings[0], '=') + 1);
         return;
     }
-    say("missing", "Oclgrind plug-in", "needed for --explain and the make-it-fast exercises");
+    say("missing", "Oclgrind plug-in", "needed for the make-it-fast exercises");
     say("", "", "%s", why.message);
 }
 

@@ -217,7 +217,9 @@ static void export_file(table *sheet, char *path, const char *output, be_error *
 {
     if (!be_read_results(path, &sheet->results, error))
         return;
-    if (!output)
+    if (!be_join_simulated_rows(&sheet->results, error))
+        be_results_free(&sheet->results);
+    else if (!output)
         write_table(stdout, sheet, error);
     else if (be_spares_input("--out", output, path, error) && be_check_writable(output, error))
         be_write_stream(output, write_table, sheet, error);

@@ -23,7 +23,7 @@ static const char *number_in(const char *name)
     return name;
 }
 
-int run_named_lab(const char *name, int argc, char **argv)
+static int run_named_lab(const char *name, int argc, char **argv)
 {
     for (const be_lab *const *lab = all_labs; *lab; lab++)
         if (strcmp(number_in(name), number_in((*lab)->name)) == 0)

@@ -1,5 +1,4 @@
 // breakeven: the tools around the labs.
-#include "bench/explain/explain.h"
 #include "bench/interrupt.h"
 #include "classroom/child.h"
 #include "cli/commands.h"
@@ -56,9 +55,6 @@ static int run_command(int (*command)(int, char **), int argc, char **argv)
 
 static int run(int argc, char **argv)
 {
-    // --explain starts this program again in the simulator, with the lab's flags alone.
-    if (be_lab_being_explained())
-        return run_named_lab(be_lab_being_explained(), argc, argv);
     if (argc < 2) {
         fprintf(stderr, "breakeven: no command was given; 'breakeven --help' lists them\n");
         return 2;

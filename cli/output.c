@@ -69,7 +69,9 @@ be_name cpu_label(const be_context *context)
 
 const char *outcome_name(const be_row *row)
 {
-    static const char *const names[] = {
-        [BE_MEASURED] = "measured", [BE_SKIPPED] = "skipped", [BE_WRONG] = "failed"};
+    static const char *const names[] = {[BE_MEASURED] = "measured",
+                                        [BE_SKIPPED] = "skipped",
+                                        [BE_WRONG] = "failed",
+                                        [BE_COUNTED] = "simulated"};
     return names[row->outcome];
 }

@@ -1,5 +1,6 @@
 // The report's evidence: every stage's figures, and how to get them again.
 #include "bench/ceilings.h"
+#include "bench/results/counted.h"
 #include "bench/results/subjects.h"
 #include "cli/output.h"
 #include "cli/report.h"
@@ -34,6 +35,14 @@ static void add_figures(be_text *page, const be_results *results, const be_row *
                  assessed.in_cache ? "cache" : "");
 }
 
+// In place of `columns` figures.
+static void add_reason(be_text *page, const be_row *row, size_t columns)
+{
+    be_text_print(page, "<td class=\"text\" colspan=\"%zu\">%s: ", columns, outcome_name(row));
+    html_text(page, row->reason ? row->reason : "");
+    be_text_print(page, "</td>\n");
+}
+
 static void add_row(be_text *page, const be_subject *subject, const be_row *row)
 {
     const char *mark = row->wrong_way ? " class=\"wrong\"" : "";
@@ -42,15 +51,10 @@ static void add_row(be_text *page, const be_subject *subject, const be_row *row)
         html_element(page, "td", "%s", be_show_count(row->size).text);
     html_element(page, "td class=\"text\"", "%s", be_row_label(&subject->results, row).text);
     html_element(page, "td class=\"text\"", "%s", row->on_device ? "device" : "CPU");
-    if (row->outcome == BE_MEASURED) {
+    if (row->outcome == BE_MEASURED)
         add_figures(page, &subject->results, row);
-    } else {
-        be_text_print(page,
-                      "<td class=\"text\" colspan=\"%zu\">%s: ", BE_LENGTH(figure_headings) + 1,
-                      outcome_name(row));
-        html_text(page, row->reason ? row->reason : "");
-        be_text_print(page, "</td>\n");
-    }
+    else
+        add_reason(page, row, BE_LENGTH(figure_headings) + 1);
     be_text_print(page, "</tr>\n");
 }
 
@@ -78,11 +82,65 @@ static bool add_table(const be_subject *subject, void *context)
     return true;
 }
 
+static const char *const count_headings[] = {
+    "SMs",          "Steps",     "Idle lanes", "Requests", "Sectors a request",
+    "Shared loads", "Bank ways", "Atomics",    "Barriers"};
+
+static void add_counts(be_text *page, const be_counted *counted)
+{
+    const be_sim_tally *total = &counted->counts.total;
+    html_element(page, "td", "%s", be_show_count(be_sms_in_use(counted)).text);
+    html_element(page, "td", "%s", be_show_count(total->steps).text);
+    html_element(page, "td", "%.1f%%", total->steps ? 100 * be_idle_lanes(total) : 0);
+    html_element(page, "td", "%s", be_show_count(total->requests).text);
+    html_element(page, "td", "%s", be_show_number(be_mean_sectors(total)).text);
+    html_element(page, "td", "%s", be_show_count(total->shared_loads).text);
+    html_element(page, "td", "%s", be_show_number(be_bank_ways(total)).text);
+    html_element(page, "td", "%s",
+                 be_show_count(total->global_atomics + total->shared_atomics).text);
+    html_element(page, "td", "%s", be_show_count(total->barriers).text);
+}
+
+static void add_counts_table(be_text *page, const be_results *group)
+{
+    const be_row *first = group->rows, *end = first + group->row_count;
+    html_element(page, "h4", "Simulated counts, not timings: %s, %s, at size %s %s",
+                 first->operation, be_type_name(first->dtype), be_show_count(first->size).text,
+                 be_case_label(first).text);
+    be_text_print(page, "<div class=\"scroll\" tabindex=\"0\"><table>\n<thead><tr>"
+                        "<th class=\"text\">Stage</th>\n");
+    for (size_t i = 0; i < BE_LENGTH(count_headings); i++)
+        html_element(page, "th", "%s", count_headings[i]);
+    be_text_print(page, "</tr></thead>\n<tbody>\n");
+    for (const be_row *row = first; row < end; row++) {
+        be_text_print(page, "<tr%s>\n", row->outcome == BE_WRONG ? " class=\"failed\"" : "");
+        html_element(page, "td class=\"text\"", "%s", be_row_label(group, row).text);
+        if (row->counted)
+            add_counts(page, row->counted);
+        else
+            add_reason(page, row, BE_LENGTH(count_headings));
+        be_text_print(page, "</tr>\n");
+    }
+    be_text_print(page, "</tbody></table></div>\n");
+    for (const be_row *row = first; row < end; row++)
+        if (row->counted && row->counted->warnings)
+            html_element(page, "p class=\"note\"", "Warnings for %s: %s",
+                         be_row_label(group, row).text, row->counted->warnings);
+}
+
 bool report_tables(be_text *page, const be_results *results, be_error *error)
 {
-    if (results->row_count == 0)
+    if (results->row_count + results->simulated_count == 0)
         html_element(page, "p", "This file holds no stages.");
-    return be_visit_subjects(results, add_table, page, error);
+    if (!be_visit_subjects(results, add_table, page, error))
+        return false;
+    be_results simulated = be_simulated_part(results);
+    for (size_t done = 0; done < simulated.row_count;) {
+        be_results group = be_case_from(&simulated, done);
+        add_counts_table(page, &group);
+        done += group.row_count;
+    }
+    return true;
 }
 
 static void add_fact(be_text *page, const char *name, const char *value)
@@ -106,6 +164,7 @@ void report_recipe(be_text *page, const be_context *context)
     add_fact(page, "CPU", cpu_label(context).text);
     add_fact(page, "Device", be_device_label(context).text);
     add_fact(page, "Driver", context->device.driver);
+    add_fact(page, "Kernels' compiler", context->simulator.compiler);
     add_fact(page, "Host", context->host_name);
     add_fact(page, "System", context->system);
     add_fact(page, "Version", context->version);

@@ -97,7 +97,8 @@ static bool tell_subject(const be_subject *subject, void *context)
 static char *analyse(const be_results *results, const be_profile *card, double share,
                      be_error *error)
 {
-    be_results contests = {results->context, calloc(results->row_count + 1, sizeof(be_row)), 0};
+    be_results contests = {.context = results->context,
+                           .rows = calloc(results->row_count + 1, sizeof(be_row))};
     if (!contests.rows) {
         be_set_error(error, BE_FAILED, "out of memory");
         return NULL;
@@ -130,7 +131,11 @@ static void warn(be_text *page, const be_results *results, bool says_no_gpu)
     const be_context *context = &results->context;
     if (context->source[0])
         html_element(page, "p class=\"note\"", "Published figures, from: %s", context->source);
-    if (says_no_gpu && !context->device.is_gpu)
+    if (says_no_gpu && context->simulator.present)
+        html_element(page, "p class=\"note\"",
+                     "No GPU was measured. The device was simulated, so its stages have counts in "
+                     "the tables, and no times.");
+    else if (says_no_gpu && !context->device.is_gpu)
         html_element(page, "p class=\"note\"", "No GPU was measured. %s",
                      context->device.present
                          ? "The device is the CPU, through OpenCL, which ranks kernels differently."
@@ -138,6 +143,8 @@ static void warn(be_text *page, const be_results *results, bool says_no_gpu)
     size_t failed = 0;
     for (size_t i = 0; i < results->row_count; i++)
         failed += results->rows[i].outcome == BE_WRONG;
+    for (size_t i = 0; i < results->simulated_count; i++)
+        failed += results->simulated[i].outcome == BE_WRONG;
     if (failed)
         html_element(page, "p class=\"note failed\"",
                      "Stages that failed, and so have no time: %zu. The tables say why.", failed);

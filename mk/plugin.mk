@@ -1,4 +1,4 @@
-# The Oclgrind plug-in that counts for --explain and for the exercises, where its headers are found.
+# The Oclgrind plug-in that counts for the exercises, where its headers are found.
 
 PLUGIN := $(BIN)/breakeven-counts.so
 PLUGIN_SOURCES := $(sort $(wildcard tools/plugin/*.cc))

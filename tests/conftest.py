@@ -166,6 +166,16 @@ def opencl(programs, cache):
 
 
 @pytest.fixture(scope="session")
+def simulator(programs, cache):
+    """Skips a test on a machine with no clang for the simulator."""
+    done = subprocess.run(
+        [programs / "lab2", "--explain", "--size=1"], capture_output=True, text=True, check=False
+    )
+    if done.returncode == 2:
+        pytest.skip(done.stderr.strip())
+
+
+@pytest.fixture(scope="session")
 def standin(build):
     """The environment in which a program finds the stand-in CUDA driver."""
     folder = build / "tests/standin"

@@ -47,7 +47,7 @@ JOBS = {
     "explain": Job(
         "lab3 --explain --size 64 --stage strided --json {}out/counts.json",
         "out/counts.json",
-        "oclgrind",
+        "simulator",
         steady=False,
     ),
     "arrays_host": Job("tests/every_array_call host"),
@@ -138,8 +138,8 @@ class Bench:
         self.written = {}
 
     def require(self, request, need):
-        if need == "opencl":
-            request.getfixturevalue("opencl")
+        if need in ("opencl", "simulator"):
+            request.getfixturevalue(need)
         elif need == "cuda":
             self.env.update(request.getfixturevalue("standin"))
         elif need and not shutil.which(need):

@@ -1,6 +1,6 @@
 // The plug-in, on kernels whose counts can be worked out on paper. The program runs itself again
 // under Oclgrind.
-#include "bench/explain/explain.h"
+#include "src/explain/counts.h"
 #include "src/support/text.h"
 
 #include <breakeven/device.h>
@@ -203,35 +203,6 @@ static void atomics_and_barriers(void **state)
     assert_true(be_idle_share(&counts) == 0); // the retries of a float atomicAdd are not a GPU's
 }
 
-static void the_typical_request_is_the_costliest_kind(void **state)
-{
-    (void)state;
-    be_request typical = count("y[16 * t] = x[t] + x[t + 32];").typical;
-    assert_true(typical.is_store);
-    assert_int_equal(typical.lanes, UINT32_MAX);
-    assert_int_equal(typical.width, 4);
-    for (int lane = 0; lane < BE_WARP; lane++)
-        assert_int_equal((uint32_t)typical.address[lane], 64 * lane);
-}
-
-static void conflicts_are_drawn_and_told(void **state)
-{
-    (void)state;
-    static be_counted stages[] = {{.label = {"spaced"}}, {.label = {"packed"}}};
-    stages[0].counts = count("s[4 * t] = 1;");
-    stages[1].counts = count("s[t] = 1;");
-    be_counted_case both = {&(const be_operation){.summary = "a sample"}, stages, 2};
-    char *text = NULL;
-    size_t length = 0;
-    FILE *out = open_memstream(&text, &length);
-    be_print_counts(out, &both, 0);
-    fclose(out);
-    assert_non_null(strstr(text, "16 bytes apart, in 4 passes\n    4 . . . 4 . . . 4"));
-    assert_non_null(strstr(text, "spaced's shared memory take 4.00x the passes"));
-    assert_non_null(strstr(text, "packed has no bank conflicts"));
-    free(text);
-}
-
 static void reading_the_file(void **state)
 {
     (void)state;
@@ -297,8 +268,6 @@ int main(int argc, char **argv)
         cmocka_unit_test(warps_are_cut_along_x_first),
         cmocka_unit_test(busiest_thread),
         cmocka_unit_test(atomics_and_barriers),
-        cmocka_unit_test(the_typical_request_is_the_costliest_kind),
-        cmocka_unit_test(conflicts_are_drawn_and_told),
         cmocka_unit_test(reading_the_file),
     };
     int failures = cmocka_run_group_tests(tests, NULL, NULL);

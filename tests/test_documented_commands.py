@@ -159,12 +159,14 @@ def checkout(tmp_path, programs, make_names, request):
 
 
 @pytest.mark.parametrize("page", PAGES)
-def test_a_pages_commands_work_in_order(checkout, opencl, page):
+def test_a_pages_commands_work_in_order(checkout, opencl, request, page):
     commands = [command for command in commands_on(page) if not look_up(NOT_RUN, command)]
     assert any("./lab" in command for command in commands)
-    for tool, word in [("oclgrind", "--explain"), ("oclgrind", " check "), ("gnuplot", "plot")]:
+    for tool, word in [("oclgrind", " check "), ("gnuplot", "plot")]:
         if not shutil.which(tool) and any(word in command for command in commands):
             pytest.skip(f"needs {tool}")
+    if any("--explain" in command or "--device sim" in command for command in commands):
+        request.getfixturevalue("simulator")
     for command in commands:
         checkout.run(command)
 

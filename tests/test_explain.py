@@ -1,49 +1,37 @@
-"""--explain, on the labs' own kernels. tests/test_counts.c has the kernels worked on paper."""
-
-import shutil
-from pathlib import Path
+"""--explain, on the labs' own kernels. The expected counts are worked out from their source."""
 
 import pytest
 
-ROOT = Path(__file__).resolve().parent.parent
-LABS = [f"lab{int(folder.name[:2])}" for folder in sorted(ROOT.glob("labs/[0-9][0-9]_*"))]
-LABS.remove("lab16")  # which launches earlier labs' kernels, and refuses --explain
+T4_SMS, A100_SMS = 40, 108
 
 
 @pytest.fixture
-def counter(programs):
-    if not shutil.which("oclgrind") or not (programs / "breakeven-counts.so").exists():
-        pytest.skip("needs oclgrind and liboclgrind-dev")
-
-
-@pytest.fixture
-def count(run, load, counter):
+def count(run, load, simulator):
     def by_stage(lab, *arguments):
-        run(lab, "--explain", "--json", "counts.json", *arguments)
+        done = run(lab, "--explain", "--json", "counts.json", *arguments)
+        assert max(map(len, done.stdout.splitlines())) <= 100
         saved = load("counts.json")
         assert saved["context"]["simulated"] is True
         assert "benchmarks" not in saved
+        for entry in saved["counts"]:
+            for key in ["requests", "sectors", "passes", "barriers", "shuffles", "global_atomics"]:
+                assert sum(line[key] for line in entry["lines"]) == entry[key], key
         return {entry["stage"]: entry for entry in saved["counts"]}
 
     return by_stage
 
 
-@pytest.mark.parametrize("lab", LABS)
-def test_every_lab_explains_itself_and_saves_nothing(run, counter, tmp_path, lab):
-    done = run(lab, "--explain")
-    assert "Simulated counts, not timings" in done.stdout or "has no kernels" in done.stdout
-    assert max(map(len, done.stdout.splitlines())) <= 100
-    assert done.stderr == ""
-    assert list(tmp_path.iterdir()) == []
-
-
 @pytest.mark.parametrize(("dtype", "fewest"), [("f32", 4), ("f64", 8)])
 def test_the_ways_to_add(count, dtype, fewest):
-    stages = count("lab5", "--dtype", dtype, "--stage=single_thread,strided,chunked,tuned")
+    n = 4096
+    names = "single_thread,strided,chunked,tuned"
+    stages = count("lab5", "--size", n, "--dtype", dtype, "--stage", names)
+    assert stages["strided"]["requests"] == 3 * n / 32
     assert stages["strided"]["sectors_per_request"] == fewest
+    assert stages["strided"]["thread_accesses"] == 3 * n / 256
     assert stages["chunked"]["sectors_per_request"] == 32
     assert stages["chunked"]["least_sectors"] == stages["strided"]["sectors"]
-    assert stages["strided"]["requests"] == 3 * stages["strided"]["size"] / 32
+    assert stages["single_thread"]["requests"] == stages["single_thread"]["sectors"] == 3 * n
     assert stages["single_thread"]["idle_share"] == 31 / 32
 
     tuned = stages["tuned"]
@@ -51,22 +39,39 @@ def test_the_ways_to_add(count, dtype, fewest):
     assert tuned["sectors"] == tuned["least_sectors"] == stages["strided"]["sectors"]
     assert tuned["idle_share"] == 0
 
+    [line] = [line for line in stages["strided"]["lines"] if line["requests"]]
+    assert (line["file"], line["text"]) == ("kernels/add_strided.cu", "y[i] += x[i];")
 
-def test_the_drawing(run, counter):
-    text = run("lab3", "--explain").stdout
-    assert "[01234567][89abcdef][ghijklmn][opqrstuv]\n" in text
-    assert "[0.......]~[1.......]~" in text
-    assert "chunked touches 32 sectors in a request whose bytes would fit in 4" in text
+
+def test_the_drawing_and_that_nothing_is_saved(run, simulator, tmp_path):
+    done = run("lab3", "--explain", "--stage=strided,chunked")
+    assert "[01234567][89abcdef][ghijklmn][opqrstuv]\n" in done.stdout
+    assert "[0.......]~[1.......]~" in done.stdout
+    assert "chunked touches 32 sectors in a request whose bytes would fit in 4" in done.stdout
+    assert done.stderr == ""
+    assert list(tmp_path.iterdir()) == []
 
 
 def test_the_size_is_honoured(count):
     # Pieces of 2 floats put a warp's 32 addresses in 256 bytes.
-    assert count("lab3", "--size=512")["chunked"]["sectors_per_request"] == 8
+    chunked = count("lab3", "--size=512", "--stage=chunked")["chunked"]
+    assert (chunked["sectors_per_request"], chunked["verified_sizes"]) == (8, [512])
+
+
+@pytest.mark.parametrize(
+    ("flags", "in_use"),
+    [([], T4_SMS), (["--device=sim:a100"], A100_SMS), (["--size=2561"], 11)],
+)
+def test_the_sms_in_use(count, flags, in_use):
+    stages = count("lab4", "--stage=strided,multi_block", *flags)
+    assert stages["strided"]["sms_in_use"] == 1
+    assert stages["multi_block"]["sms_in_use"] == in_use
 
 
 @pytest.mark.parametrize("dtype", ["f32", "f64"])
 def test_the_tuned_kepler_kernel_keeps_its_lanes_busy(count, dtype):
-    stages = count("lab6", "--operation=kepler", "--stage=multi_block,tuned", "--dtype", dtype)
+    flags = ["--operation=kepler", "--stage=multi_block,tuned", "--size=1024", "--dtype", dtype]
+    stages = count("lab6", *flags)
     assert stages["tuned"]["idle_share"] < 0.01
     assert stages["multi_block"]["idle_share"] > 0.05
     assert stages["tuned"]["sectors"] == stages["tuned"]["least_sectors"]
@@ -91,7 +96,32 @@ def test_loop_orders_agree_with_their_calculated_figures_on_an_awkward_shape(cou
         assert stages[name]["sectors_per_request"] == pytest.approx(calculated), name
 
 
-def test_a_wrong_stage_has_no_counts(run, load, counter):
+def test_what_each_step_towards_a_sum_saves(count):
+    n, blocks = 2048, 8
+    stages = count("lab10", "--operation=sum", "--size", n)
+    atomics = [stages[name]["global_atomics"] for name in ("atomics", "tree", "shuffles", "tuned")]
+    assert atomics == [n, blocks, blocks, 0]
+    # A tree of 256 has 8 levels. A warp's has 5: in each of 8 warps, and once more for their sums.
+    assert (stages["tree"]["barriers"], stages["tree"]["shuffles"]) == (8 * blocks, 0)
+    assert stages["shuffles"]["barriers"] == blocks
+    assert stages["shuffles"]["shuffles"] == 5 * (8 + 1) * blocks
+
+
+def test_what_tiles_do_to_a_products_loads(count):
+    n = 32
+    stages = count("lab12", "--operation=matmul", "--size", n)
+    warps = n * n / 32
+    # Each thread reads a row and a column, and stores one number.
+    assert stages["coalesced"]["requests"] == warps * (2 * n + 1)
+    assert stages["coalesced"]["shared_loads"] == 0
+    # Tiles of 16 move 15 of each 16 of those reads to shared memory, and repeat the other there.
+    tiles = stages["shared_tiles"]
+    assert tiles["requests"] == warps * (2 * n / 16 + 1)
+    assert tiles["shared_loads"] == warps * 2 * n
+    assert tiles["barriers"] == (n / 16) ** 2 * 2 * n / 16
+
+
+def test_a_wrong_stage_has_no_counts(run, load, simulator):
     flags = ["--operation=kepler", "--stage=multi_block", "--dtype=f32", "--size=64"]
     flags.append("--tol=1e-30")  # closer than floats can come
     done = run("lab6", "--explain", "--json=counts.json", *flags, expect=1)
@@ -99,23 +129,17 @@ def test_a_wrong_stage_has_no_counts(run, load, counter):
     saved = load("counts.json")
     assert saved["counts"] == []
     assert saved["not_run"][0]["status"] == "failed"
+    assert "format_version" in run("breakeven", "export", "counts.json", expect=2).stderr
 
 
-def test_without_kernels_or_a_simulator(run, tmp_path):
-    nowhere = {"PATH": str(tmp_path)}
+def test_without_kernels_or_a_compiler(run, tmp_path):
+    nowhere = {"BREAKEVEN_CLANG": str(tmp_path / "no-clang")}
     assert "This lab has no kernels" in run("lab1", "--explain", env=nowhere).stdout
     assert "have no kernels" in run("lab3", "--explain", "--stage=serial", env=nowhere).stdout
-    refusal = run("lab3", "--explain", env=nowhere, expect=2).stderr
-    assert "install oclgrind liboclgrind-dev" in refusal
+    assert "no-clang" in run("lab3", "--explain", env=nowhere, expect=2).stderr
     text = run("lab5", "--explain", "--against=t4", env=nowhere).stdout
     assert "The counts are skipped" in text
     assert "T4" in text
-
-
-def test_a_plug_in_that_does_not_load_is_a_failure(run, counter, tmp_path):
-    (tmp_path / "empty.so").touch()
-    done = run("lab2", "--explain", env={"BREAKEVEN_PLUGIN": "empty.so"}, expect=1)
-    assert "did not load the plug-in" in done.stdout
 
 
 @pytest.mark.parametrize(

@@ -61,11 +61,8 @@ def test_the_check_notices_one_dropped_term(build, tmp_path, opencl):
     assert "size 4099, f32: the sum is" in done.stdout + done.stderr
 
 
-@needs_oclgrind
 @pytest.mark.parametrize(("dtype", "width"), [("f32", 4), ("f64", 8)])
-def test_what_a_gpu_would_count(run, load, programs, dtype, width):
-    if not (programs / "breakeven-counts.so").exists():
-        pytest.skip("needs liboclgrind-dev")
+def test_what_a_gpu_would_count(run, load, simulator, dtype, width):
     flags = ["--operation=sum,row_sum,column_sum", "--dtype", dtype, "--json=counts.json"]
     run("lab10", "--explain", *flags)
     counts = {(e["operation"], e["stage"]): e for e in load("counts.json")["counts"]}

@@ -38,9 +38,7 @@ def test_a_bad_shape_is_refused(run, arguments, cause):
 
 
 @pytest.mark.parametrize("dtype", ["f32", "f64"])
-def test_register_tiles_are_coalesced_and_free_of_conflicts(run, load, programs, dtype):
-    if not shutil.which("oclgrind") or not (programs / "breakeven-counts.so").exists():
-        pytest.skip("needs oclgrind and liboclgrind-dev")
+def test_register_tiles_are_coalesced_and_free_of_conflicts(run, load, simulator, dtype):
     # One whole tile, and two steps along k.
     shape = {"f32": "128x16x128", "f64": "64x16x64"}[dtype]
     stage = ["--stage=register_tiles", "--operation", ",".join(OPERATIONS)]

@@ -52,9 +52,7 @@ def test_the_conclusion_counts_what_fusion_saves(measure, opencl):
     assert "On one core" not in output
 
 
-def test_a_simulator_counts_the_same_loads_and_stores(run, load, programs):
-    if not shutil.which("oclgrind") or not (programs / "breakeven-counts.so").exists():
-        pytest.skip("needs oclgrind and liboclgrind-dev")
+def test_a_simulator_counts_the_same_loads_and_stores(run, load, simulator):
     run("lab9", "--explain", "--size=1024", "--json", "counts.json")
     requests = {entry["stage"]: entry["requests"] for entry in load("counts.json")["counts"]}
     assert requests == {stage: ACCESSES.get(stage, 6) * 1024 / 32 for stage in DEVICE}

@@ -28,9 +28,7 @@ def test_it_measures_and_saves_the_same_cases(run, load):
     assert saved("breakeven", "lab", 3) == saved("lab3")
 
 
-def test_it_explains_the_same(run, programs):
-    if not shutil.which("oclgrind") or not (programs / "breakeven-counts.so").exists():
-        pytest.skip("needs Oclgrind and its plug-in")
+def test_it_explains_the_same(run, simulator):
     flags = ["--explain", "--size", 256]
     assert run("breakeven", "lab", 3, *flags).stdout == run("lab3", *flags).stdout
 

@@ -45,12 +45,11 @@ static bool has_side(const be_rig *rig, const be_options *options, cursor at, bo
 static bool advance(const be_rig *rig, const be_options *options, cursor *at)
 {
     while (options->stages[at->position / 2]) {
-        int index = at->position / 2, first = 0;
+        int index = at->position / 2;
         at->operation = options->stages[index]->operation;
         at->dtype = at->position++ % 2 ? BE_F64 : BE_F32;
-        while (options->stages[first]->operation != at->operation)
-            first++;
-        if (first == index && (options->dtype < 0 || options->dtype == (int)at->dtype) &&
+        if (be_opens_operation(options->stages, index) &&
+            (options->dtype < 0 || options->dtype == (int)at->dtype) &&
             has_side(rig, options, *at, false) &&
             (options->against || has_side(rig, options, *at, true)))
             return true;

@@ -14,6 +14,9 @@ static bool take_ceilings(const char *path, const be_context *run, be_profile *c
     if (strcmp(run->lab, "lab0") != 0)
         return be_fail(error, BE_BAD_INPUT, "%s is a run of '%s', not of lab0", path,
                        be_show_typed(run->lab).text);
+    if (run->simulator.present)
+        return be_fail(error, BE_BAD_INPUT, "%s was run on the simulator, which has no speeds",
+                       path);
     if (!run->device.present)
         return be_fail(error, BE_BAD_INPUT, "%s was run without a device, so it has no GPU", path);
     if (!run->device.is_gpu)

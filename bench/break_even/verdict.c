@@ -310,9 +310,12 @@ static void say_opening(teller *out, const be_context *context)
     if (!context->device.present || !context->device.is_gpu) {
         say(out, "No GPU was measured");
         end_line(out);
-        say(out, context->device.present
-                     ? "- The device is a CPU, so its times say nothing of a GPU."
-                     : "- The run names no device.");
+        if (context->simulator.present)
+            say(out, "- The device was simulated, so it has no times.");
+        else
+            say(out, context->device.present
+                         ? "- The device is a CPU, so its times say nothing of a GPU."
+                         : "- The run names no device.");
         say(out, out->card ? " The bound from --against stands in for one."
                            : " For a GPU's best case against this CPU, add --against t4, or "
                              "another card.");

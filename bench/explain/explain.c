@@ -1,16 +1,11 @@
 #include "bench/explain/explain.h"
 
 #include "bench/print/print.h"
-#include "src/support/installation.h"
-#include "src/support/process.h"
+#include "bench/simulate.h"
+#include "src/support/file.h"
 #include "src/support/text.h"
 
-#include <stdlib.h>
-#include <string.h>
-
-#define SECOND_RUN "BREAKEVEN_EXPLAINING"
-
-enum { SLOW_LOAD = 500 };
+#include <unistd.h>
 
 static bool has_device_stage(const be_options *options)
 {
@@ -20,59 +15,49 @@ static bool has_device_stage(const be_options *options)
     return false;
 }
 
-static void warn_if_slow(const be_lab *lab, const be_options *options, FILE *err)
+// The card is --device sim's. Else it is --against's if that is a built-in one, so that the counts
+// and the occupancy below them are of one card.
+static bool open_simulator(const be_options *options, const be_profile *card,
+                           be_simulation *simulation, be_error *error)
 {
-    for (int i = 0; options->stages[i]; i++) {
-        const be_operation *operation = options->stages[i]->operation;
-        if (options->sizes[0] && be_opens_operation(options->stages, i) &&
-            be_explained_load(options, operation) > SLOW_LOAD)
-            fprintf(err, "%s: simulating %s at this size is slow; the default takes seconds\n",
-                    lab->name, operation->name);
+    char device[BE_MAX_PATH];
+    if (be_names_simulator(options->device))
+        be_format(device, sizeof device, "%s", options->device);
+    else
+        be_format(device, sizeof device, "sim%s%s", card->built_in[0] ? ":" : "", card->built_in);
+    be_rig rig;
+    be_error remark = {0};
+    if (!be_open_rig(&rig, device, options->threads, &remark, error))
+        return false;
+    rig.seed = options->seed;
+    be_options all = *options;
+    return be_split_off_simulation(&rig, &all, simulation);
+}
+
+static int simulate(const be_lab *lab, const be_simulation *simulation, FILE *out, FILE *err,
+                    be_error *error)
+{
+    if (!be_check_simulation(lab, simulation, err, error))
+        return be_exit_status(error);
+    const be_options *options = &simulation->options;
+    be_results results = {.context = be_describe_run(&simulation->rig)};
+    be_format(results.context.lab, sizeof results.context.lab, "%s", lab->name);
+    int wrong = 0;
+    if (be_simulate_stages(simulation, &results, isatty(fileno(err)) ? err : NULL, error)) {
+        // Saved first, so that a reader who closes the pipe does not lose the run.
+        bool saved = options->json && be_write_counts(&results, options->json, error);
+        fprintf(out, "%s: %s\n", lab->name, lab->title);
+        be_print_counts(out, &results, options->stages);
+        if (saved)
+            fprintf(out, "\nSaved %s\n", options->json);
+        for (size_t i = 0; i < results.simulated_count; i++)
+            wrong |= results.simulated[i].outcome == BE_WRONG;
     }
+    be_results_free(&results);
+    return wrong || error->status != BE_OK;
 }
 
-const char *be_lab_being_explained(void)
-{
-    return getenv(SECOND_RUN);
-}
-
-static int run_again(const be_lab *lab, const be_counter *counter, int argc, char **argv, FILE *out,
-                     FILE *err, be_error *error)
-{
-    char program[BE_MAX_PATH];
-    be_program_path(program);
-    // A block may have 48 KiB of shared memory on every NVIDIA GPU.
-    const char *first[] = {counter->oclgrind, "--local-mem-size", "49152", program};
-    const char **words = calloc(BE_LENGTH(first) + (size_t)argc, sizeof *words);
-    if (!words) {
-        be_set_error(error, BE_FAILED, "out of memory");
-        return 1;
-    }
-    memcpy((void *)words, first, sizeof first);
-    for (int i = 1; i < argc; i++)
-        words[BE_LENGTH(first) + i - 1] = argv[i];
-
-    char which[sizeof SECOND_RUN + BE_NAME_SIZE];
-    be_format(which, sizeof which, SECOND_RUN "=%s", lab->name);
-    const char *environment[] = {counter->settings[0], which, NULL};
-    be_process child;
-    bool ran =
-        be_run_process(&(be_command){.argv = words, .environment = environment}, &child, error);
-    free((void *)words);
-    if (!ran)
-        return 1;
-    fputs(child.output, out);
-    fflush(out);
-    fputs(child.errors, err);
-    int status = child.status;
-    be_process_free(&child);
-    if (status <= 2)
-        return status;
-    be_set_error(error, BE_FAILED, "the run under Oclgrind ended with status %d", status);
-    return 1;
-}
-
-static int print_counts(const be_lab *lab, const be_options *options, int argc, char **argv,
+static int print_counts(const be_lab *lab, const be_options *options, const be_profile *card,
                         FILE *out, FILE *err, be_error *error)
 {
     if (!has_device_stage(options)) {
@@ -81,32 +66,28 @@ static int print_counts(const be_lab *lab, const be_options *options, int argc, 
                 options->json ? " Nothing was saved." : "");
         return 0;
     }
-    be_counter counter;
+    be_simulation simulation;
     be_error why = {0};
-    if (be_find_counter(&counter, "", &why)) { // the second run chooses its own file
-        warn_if_slow(lab, options, err);
-        return run_again(lab, &counter, argc, argv, out, err, error);
+    if (open_simulator(options, card, &simulation, &why)) {
+        int status = simulate(lab, &simulation, out, err, error);
+        be_close_rig(&simulation.rig);
+        return status;
     }
-    if (options->against && !options->json)
+    if (why.status == BE_UNSUPPORTED && options->against && !options->json)
         be_print_wrapped(out, "", "The counts are skipped: %s.", why.message);
     else
         *error = why;
     return be_exit_status(error);
 }
 
-int be_explain(const be_lab *lab, const be_options *options, int argc, char **argv, FILE *out,
-               FILE *err, be_error *error)
+int be_explain(const be_lab *lab, const be_options *options, FILE *out, FILE *err, be_error *error)
 {
-    if (be_lab_being_explained()) {
-        bool wrong = false;
-        return be_count_stages(lab, options, out, &wrong, error) ? wrong : be_exit_status(error);
-    }
-    be_profile card;
+    be_profile card = {0};
     if (options->against && !be_load_profile(options->against, &card, error))
         return be_exit_status(error);
     if (options->json && !be_check_writable(options->json, error))
         return 2;
-    int status = print_counts(lab, options, argc, argv, out, err, error);
+    int status = print_counts(lab, options, &card, out, err, error);
     if (status == 0 && options->against && !lab->explain_card(out, &card, error))
         return be_exit_status(error);
     return status;

@@ -1,50 +1,30 @@
-// --explain: a lab runs itself again under Oclgrind, and reports counts in place of times.
+// --explain, and the tables and drawings of counts that it shares with --device sim.
 #ifndef BENCH_EXPLAIN_EXPLAIN_H
 #define BENCH_EXPLAIN_EXPLAIN_H
 
 #include "bench/options.h"
-#include "src/explain/counts.h"
+#include "bench/results/counted.h"
+#include "src/support/units.h"
 
-// Returns the exit status. `argv` is the lab's own, for the second run.
-int be_explain(const be_lab *lab, const be_options *options, int argc, char **argv, FILE *out,
-               FILE *err, be_error *error);
+// Simulates the device's stages, and times nothing. Returns the exit status.
+int be_explain(const be_lab *lab, const be_options *options, FILE *out, FILE *err, be_error *error);
 
-// The lab's name in the second run, and otherwise NULL.
-const char *be_lab_being_explained(void);
+// All that there is to say of a run's simulated stages. `stages` supplies the operations'
+// summaries.
+void be_print_counts(FILE *out, const be_results *results, const be_stage *const *stages);
 
-// One device stage, at one block size.
-typedef struct {
-    // Its name. The outcome is BE_MEASURED if it gave the right answer, and was counted.
-    be_row row;
-    be_name label;
-    be_counts counts;
-} be_counted;
+// --- The parts of be_print_counts(). A `group` holds the simulated rows of one case.
 
-// The device stages of one operation.
-typedef struct {
-    const be_operation *operation;
-    be_counted *stages;
-    size_t count;
-} be_counted_case;
+void be_print_count_tables(FILE *out, const be_results *group);
+// Draws the stages' typical requests, once for all the stages that share a pattern, and the worst
+// bank conflict. A case that has only the patterns of the `earlier` rows is not drawn.
+void be_draw_requests(FILE *out, const be_results *group, const be_results *earlier);
+void be_print_busy_lines(FILE *out, const be_results *group);
+void be_print_count_notes(FILE *out, const be_results *group);
 
-// --- count.c
-
-// Whether stage `index` is the first device stage of its operation.
-bool be_opens_operation(const be_stage *const *stages, int index);
-// How many times more work the operation is than --explain would choose for itself.
-double be_explained_load(const be_options *options, const be_operation *operation);
-// The second run's work. `wrong` is set if a stage gave a wrong answer.
-bool be_count_stages(const be_lab *lab, const be_options *options, FILE *out, bool *wrong,
-                     be_error *error);
-
-// --- print.c, draw.c and json.c
-
-void be_print_counts(FILE *out, const be_counted_case *cases, size_t index);
-void be_print_counts_key(FILE *out);
-// Draws the stages' typical requests, once for all the stages that share a pattern. A case
-// that has only the patterns of earlier cases is not drawn.
-void be_draw_requests(FILE *out, const be_counted_case *cases, size_t index);
-bool be_write_counts(const be_lab *lab, const be_options *options, const be_counted_case *cases,
-                     size_t count, be_error *error);
+// Whether the stage gave the right answer, and launched a kernel on the way.
+bool be_has_counts(const be_row *row);
+// A whole number in full, and any other to three digits.
+be_shown be_show_mean(double value);
 
 #endif

@@ -38,7 +38,8 @@ be_name be_device_line(const be_context *context)
 {
     be_name line;
     be_format(line.text, sizeof line.text, "Device: %s",
-              context->device.present ? be_device_label(context).text : "none");
+              context->device.present || context->simulator.present ? be_device_label(context).text
+                                                                    : "none");
     return line;
 }
 
@@ -103,7 +104,7 @@ void be_caption_case(be_figure *figure, const be_subject *subject, const be_row 
                      const char *question)
 {
     be_row row = *like;
-    be_subject one_case = {.results = {subject->results.context, &row, 1},
+    be_subject one_case = {.results = {subject->results.context, .rows = &row, .row_count = 1},
                            .variant = be_case_label(like)};
     be_caption_figure(figure, &one_case, question);
 }

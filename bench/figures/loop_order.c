@@ -40,6 +40,8 @@ static const char *name_processor(const be_context *context, bool on_device)
 {
     if (!on_device)
         return "CPU";
+    if (context->simulator.present)
+        return "simulated, not timed";
     if (!context->device.present)
         return "no device";
     return context->device.is_gpu ? "GPU" : "OpenCL on the CPU";

@@ -39,18 +39,11 @@ static void print_case_speedups(FILE *out, const be_results *results, const be_r
         be_row_label(results, host).text, flattery);
 }
 
-static bool is_aside(const be_row *row, const be_stage *const *stages)
-{
-    while (*stages && strcmp((*stages)->operation->name, row->operation) != 0)
-        stages++;
-    return *stages && (*stages)->operation->is_aside;
-}
-
 void be_print_speedups(FILE *out, const be_results *results, const be_stage *const *stages)
 {
     for (size_t i = 0; i < results->row_count; i++) {
         const be_row *row = &results->rows[i];
-        if (!be_opens_case(results, i) || is_aside(row, stages))
+        if (!be_opens_case(results, i) || be_operation_of(row, stages)->is_aside)
             continue;
         char prefix[BE_NAME_SIZE + 16] = "";
         if (!be_same_case(results->rows, &results->rows[results->row_count - 1]))
@@ -116,7 +109,10 @@ void be_print_caveats(FILE *out, const be_results *results)
         has_pointer |= be_stands_under_right_way(results, &results->rows[i]);
         device_stage |= results->rows[i].on_device;
     }
-    if (device_stage && !results->context.device.present)
+    if (results->simulated_count)
+        be_print_note(out, "No GPU was measured. The kernels ran on the simulator, which checks "
+                           "and counts them, but gives them no time and so no speedup.");
+    else if (device_stage && !results->context.device.present)
         be_print_note(out, "No GPU was measured, and the kernels did not run: there is no device.");
     else if (device_stage && !results->context.device.is_gpu)
         be_print_note(out, "No GPU was measured. The kernels ran on the CPU through OpenCL, which "

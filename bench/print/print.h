@@ -32,6 +32,8 @@ be_shown be_show_lie(double wrong_seconds, double right_seconds);
 void be_print_heading(FILE *out, const be_context *context);
 // A table for each case. `stages` supplies the operations' summaries.
 void be_print_tables(FILE *out, const be_results *results, const be_stage *const *stages);
+// The row's operation, or one with an empty summary if none of `stages` has it.
+const be_operation *be_operation_of(const be_row *row, const be_stage *const *stages);
 // The rule in a table that says where the rows under it ran.
 void be_print_side(FILE *out, const be_context *context, bool on_device, int width);
 // A line for each size: the best stage on each side.
@@ -57,7 +59,8 @@ void be_print_caveats(FILE *out, const be_results *results);
 // --- scaling.c
 
 // The tables and notes of a run over MPI ranks.
-void be_print_scaling(FILE *out, const be_results *results, const be_stage *const *stages);
+void be_print_scaling_tables(FILE *out, const be_results *results, const be_stage *const *stages);
+void be_print_scaling_notes(FILE *out, const be_results *results);
 be_name be_tell_scaling(const be_row *row); // its efficiency, in a sentence
 
 // --- real_gpu.c

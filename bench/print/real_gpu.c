@@ -74,7 +74,7 @@ static void print_side(FILE *out, const be_results *results, const be_row *row)
             be_show_ratio(be_speedup(row, BE_CALL, be_find_stage(results, row, "serial"))).text);
 }
 
-void be_print_real_gpu(FILE *out, const be_results *results)
+static void print_comparison(FILE *out, const be_results *results)
 {
     be_results other = {0};
     if (results->context.device.is_gpu ||
@@ -112,4 +112,36 @@ void be_print_real_gpu(FILE *out, const be_results *results)
         fputc('\n', out);
     }
     be_results_free(&other);
+}
+
+// A simulated stage has no time here, and ran at a size of its own. So it takes a place beside the
+// CPU's stages of its operation, as a row with no samples.
+static void add_simulated_stages(be_results *list, const be_results *results, const be_row *host)
+{
+    for (size_t i = 0; i < results->simulated_count; i++) {
+        be_row row = results->simulated[i];
+        row.size = host->size;
+        if (be_same_case(&row, host))
+            list->rows[list->row_count++] = row;
+    }
+}
+
+void be_print_real_gpu(FILE *out, const be_results *results)
+{
+    if (results->simulated_count == 0) {
+        print_comparison(out, results);
+        return;
+    }
+    be_results list = {.context = results->context}; // it only borrows the rows
+    size_t cases = 0;
+    for (size_t i = 0; i < results->row_count; i++)
+        cases += be_opens_case(results, i);
+    list.rows = calloc(results->row_count + cases * results->simulated_count + 1, sizeof(be_row));
+    for (size_t i = 0; list.rows && i < results->row_count; i++) {
+        list.rows[list.row_count++] = results->rows[i];
+        if (i + 1 == results->row_count || be_opens_case(results, i + 1))
+            add_simulated_stages(&list, results, &results->rows[i]);
+    }
+    print_comparison(out, &list);
+    free(list.rows);
 }

@@ -28,12 +28,10 @@ static bool same_table(const be_row *a, const be_row *b)
 
 static void open_table(FILE *out, const be_row *row, const be_stage *const *stages)
 {
-    while (*stages && strcmp((*stages)->operation->name, row->operation) != 0)
-        stages++;
     fputc('\n', out);
     be_set_style(out, BE_BOLD);
     be_print_wrapped(out, "", "%s: %s; %s, %s", row->operation,
-                     *stages ? (*stages)->operation->summary : "", be_type_name(row->dtype),
+                     be_operation_of(row, stages)->summary, be_type_name(row->dtype),
                      be_is_weak(row) ? "weak scaling" : "strong scaling");
     be_set_style(out, BE_PLAIN);
     fprintf(out, "%-12s %5s %9s %9s %6s %9s %11s %9s %7s %10s\n", "stage", "ranks", "size",
@@ -119,14 +117,17 @@ static void print_caveats(FILE *out, const be_results *results)
                            "trusting a small difference.");
     if (used_device)
         be_print_note(out, "Copies to and from the device count as compute, on one rank too.");
-    if (!results->context.device.is_gpu)
+    if (results->simulated_count)
+        be_print_note(out, "No GPU was measured. Each rank ran the kernels on a simulator of its "
+                           "own. The counts are of rank 0's share, and say nothing of efficiency.");
+    else if (!results->context.device.is_gpu)
         be_print_note(out, "No GPU was measured.%s",
                       used_device ? " Each rank ran the kernels on its own CPU threads, through "
                                     "OpenCL."
                                   : "");
 }
 
-void be_print_scaling(FILE *out, const be_results *results, const be_stage *const *stages)
+void be_print_scaling_tables(FILE *out, const be_results *results, const be_stage *const *stages)
 {
     const be_row *rows = results->rows;
     for (size_t i = 0; i < results->row_count; i++) {
@@ -137,6 +138,11 @@ void be_print_scaling(FILE *out, const be_results *results, const be_stage *cons
             be_print_side(out, &results->context, rows[i].on_device, TABLE_WIDTH);
         print_row(out, &rows[i]);
     }
+}
+
+void be_print_scaling_notes(FILE *out, const be_results *results)
+{
+    const be_row *rows = results->rows;
     fputs("\nWhat to notice\n", out);
     double most = be_most_ranks(results);
     for (size_t i = 0; most > 1 && i < results->row_count; i++)

@@ -19,7 +19,9 @@ void be_print_heading(FILE *out, const be_context *context)
     be_print_wrapped(out, "CPU     ", "%s, %d thread%s", context->cpu, context->threads,
                      context->threads == 1 ? "" : "s");
     be_print_wrapped(out, "Device  ", "%s",
-                     context->device.present ? be_device_label(context).text : "none");
+                     context->device.present || context->simulator.present
+                         ? be_device_label(context).text
+                         : "none");
     if (!BE_HAS_OPENMP)
         be_print_note(out, "This build has no OpenMP, so the CPU is measured on one core only.");
 }
@@ -138,7 +140,7 @@ static void print_row(FILE *out, const be_results *results, const be_row *row)
     print_figures(out, results, row);
 }
 
-static const be_operation *operation_of(const be_row *row, const be_stage *const *stages)
+const be_operation *be_operation_of(const be_row *row, const be_stage *const *stages)
 {
     static const be_operation unknown = {.summary = ""};
     while (*stages && strcmp((*stages)->operation->name, row->operation) != 0)
@@ -198,7 +200,7 @@ void be_print_tables(FILE *out, const be_results *results, const be_stage *const
 {
     for (size_t i = 0; i < results->row_count; i++) {
         const be_row *row = &results->rows[i];
-        const be_operation *operation = operation_of(row, stages);
+        const be_operation *operation = be_operation_of(row, stages);
         if (operation->is_ladder) {
             i += be_print_ladder(out, results, i, operation->summary) - 1;
             continue;

@@ -47,6 +47,12 @@ const be_field be_device_fields[] = {
     {0},
 };
 
+const be_field be_simulator_fields[] = {
+    {"card", BE_FIELD_TEXT, AT(be_context, simulator.card), .required = true},
+    {"compiler", BE_FIELD_TEXT, AT(be_context, simulator.compiler)},
+    {0},
+};
+
 const be_field be_ceilings_fields[] = {
     {"launch_latency", BE_FIELD_TIME, AT(be_ceilings, launch_latency)},
     {"upload_bandwidth", BE_FIELD_REAL, AT(be_ceilings, upload_bandwidth)},

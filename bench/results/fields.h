@@ -30,7 +30,8 @@ typedef struct {
     const char *words[2]; // of a choice: for false, then for true
 } be_field;
 
-extern const be_field be_context_fields[], be_device_fields[]; // both of a be_context
+// These three are of a be_context.
+extern const be_field be_context_fields[], be_device_fields[], be_simulator_fields[];
 extern const be_field be_ceilings_fields[], be_limits_fields[];
 extern const be_field be_row_fields[], be_sample_fields[];
 

@@ -1,5 +1,5 @@
 // Reads a results file back into rows.
-#include "bench/results/fields.h"
+#include "bench/results/counted.h"
 #include "src/support/json.h"
 #include "src/support/text.h"
 #include "src/support/units.h"
@@ -71,11 +71,17 @@ static bool read_context(const be_field_reader *file, const cJSON *object, be_co
 {
     const cJSON *device = be_json_member(object, "device");
     const cJSON *ceilings = be_json_member(object, "ceilings");
+    const cJSON *simulator = be_json_member(object, "simulator");
+    if (device && simulator)
+        return be_reject_field(file, "context.device", "null beside a simulator");
     context->device.present = device != NULL;
+    context->simulator.present = simulator != NULL;
     context->device.peak_bandwidth = NAN;
     return read_object(file, "context", object, be_context_fields, context) &&
            read_caches(file, be_json_member(object, "caches"), context) &&
            (!device || read_object(file, "context.device", device, be_device_fields, context)) &&
+           (!simulator ||
+            read_object(file, "context.simulator", simulator, be_simulator_fields, context)) &&
            read_object(file, "context.ceilings", ceilings, be_ceilings_fields,
                        &context->ceilings) &&
            read_object(file, "context.ceilings.host", be_json_member(ceilings, "host"),
@@ -84,10 +90,14 @@ static bool read_context(const be_field_reader *file, const cJSON *object, be_co
                        be_limits_fields, &context->ceilings.device);
 }
 
-// An entry of `benchmarks` or `not_run`, with what decides its row and that row's place.
+typedef enum { BENCHMARKS, COUNTS, NOT_RUN, LISTS } list_kind;
+static const char *const list_names[LISTS] = {"benchmarks", "counts", "not_run"};
+
+// An entry of one of those lists, with what decides its row and that row's place.
 typedef struct {
     const cJSON *json;
-    bool not_run;
+    list_kind kind;
+    bool on_device;
     size_t index;    // in its list
     double family;   // infinite when the file gives none
     char *name;      // as be_row_name() spells it
@@ -103,9 +113,8 @@ typedef struct {
 static be_field_reader at_entry(const be_field_reader *file, const entry *item)
 {
     be_field_reader reader = *file;
-    be_format(reader.place, sizeof reader.place, "%s[%zu]",
-              item->not_run ? "not_run" : "benchmarks", item->index);
-    reader.all_optional = item->not_run;
+    be_format(reader.place, sizeof reader.place, "%s[%zu]", list_names[item->kind], item->index);
+    reader.all_optional = item->kind == NOT_RUN;
     return reader;
 }
 
@@ -115,7 +124,7 @@ static bool member_is(const cJSON *object, const char *key, const char *word)
     return text && strcasecmp(text, word) == 0;
 }
 
-static bool list_entries(const be_field_reader *file, const cJSON *array, bool not_run,
+static bool list_entries(const be_field_reader *file, const cJSON *array, list_kind kind,
                          entry_list *list)
 {
     size_t index = 0;
@@ -123,12 +132,13 @@ static bool list_entries(const be_field_reader *file, const cJSON *array, bool n
         if (member_is(json, "run_type", "aggregate"))
             continue;
         const cJSON *family = be_json_member(json, "family_index");
-        entry item = {.json = json, .not_run = not_run, .index = index, .position = list->count};
+        entry item = {.json = json, .kind = kind, .index = index, .position = list->count};
         item.family = cJSON_IsNumber(family) ? family->valuedouble : INFINITY;
         be_field_reader reader = at_entry(file, &item);
         be_row row;
         if (!be_read_row(&reader, json, &row))
             return false;
+        item.on_device = row.on_device;
         item.name = strdup(be_row_name(&row).text);
         if (!item.name)
             return be_fail(file->error, BE_FAILED, "out of memory");
@@ -146,7 +156,7 @@ static int compare_rows(const entry *a, const entry *b)
 {
     if (a->family != b->family)
         return compare(a->family, b->family);
-    return a->not_run != b->not_run ? compare(a->not_run, b->not_run) : strcmp(a->name, b->name);
+    return a->kind != b->kind ? compare(a->kind, b->kind) : strcmp(a->name, b->name);
 }
 
 static int by_row(const void *left, const void *right)
@@ -172,7 +182,8 @@ static void gather_rows(entry_list *list)
     entry *items = list->items;
     qsort(items, list->count, sizeof *items, by_row);
     for (size_t i = 0; i < list->count; i++) {
-        bool continues = i > 0 && compare_rows(&items[i - 1], &items[i]) == 0;
+        bool continues =
+            i > 0 && items[i].kind != COUNTS && compare_rows(&items[i - 1], &items[i]) == 0;
         items[i].first = continues ? items[i - 1].first : items[i].position;
     }
     qsort(items, list->count, sizeof *items, by_place);
@@ -214,39 +225,54 @@ static bool read_rejection(const be_field_reader *reader, const cJSON *json, be_
            be_fail(reader->error, BE_FAILED, "out of memory");
 }
 
-static bool read_entry(const be_field_reader *file, const entry *item, be_results *results)
+// `row` is that of the entry before, and becomes this one's.
+static bool read_entry(const be_field_reader *file, const entry *item, be_results *results,
+                       be_row **row)
 {
     be_field_reader reader = at_entry(file, item);
-    if (item->position == item->first) {
-        if (results->row_count == MOST_ROWS)
+    bool is_simulated = results->context.simulator.present && item->on_device;
+    if (item->kind != NOT_RUN && is_simulated != (item->kind == COUNTS))
+        return be_reject_field(&reader, "target",
+                               is_simulated ? "\"host\": a simulated device has no times"
+                                            : "\"device\"");
+    if (item->position == item->first || !*row) {
+        if (results->row_count + results->simulated_count == MOST_ROWS)
             return be_fail(file->error, BE_BAD_INPUT, "%s is over the limit of %d rows", file->path,
                            MOST_ROWS);
         be_row fresh;
-        if (!be_read_row(&reader, item->json, &fresh) || !be_add_row(results, &fresh, file->error))
+        if (!be_read_row(&reader, item->json, &fresh) ||
+            !(is_simulated ? be_add_simulated_row : be_add_row)(results, &fresh, file->error))
             return false;
+        *row = is_simulated ? &results->simulated[results->simulated_count - 1]
+                            : &results->rows[results->row_count - 1];
     }
-    be_row *row = &results->rows[results->row_count - 1];
-    return item->not_run ? read_rejection(&reader, item->json, row)
-                         : read_sample(&reader, item->json, row);
+    if (item->kind == COUNTS)
+        return be_read_counted(&reader, item->json, *row);
+    return item->kind == NOT_RUN ? read_rejection(&reader, item->json, *row)
+                                 : read_sample(&reader, item->json, *row);
 }
 
 static bool read_rows(const be_field_reader *file, const cJSON *root, be_results *results)
 {
-    const cJSON *benchmarks = be_json_member(root, "benchmarks");
-    const cJSON *not_run = be_json_member(root, "not_run");
-    if (!cJSON_IsArray(benchmarks))
-        return be_reject_field(file, "benchmarks", "a list");
-    if (not_run && !cJSON_IsArray(not_run))
-        return be_reject_field(file, "not_run", "a list");
-    size_t most = (size_t)cJSON_GetArraySize(benchmarks) + (size_t)cJSON_GetArraySize(not_run);
+    const cJSON *arrays[LISTS] = {0};
+    size_t most = 0;
+    for (list_kind kind = BENCHMARKS; kind < LISTS; kind++) {
+        if (kind != COUNTS || results->context.simulator.present)
+            arrays[kind] = be_json_member(root, list_names[kind]);
+        if ((arrays[kind] || kind == BENCHMARKS) && !cJSON_IsArray(arrays[kind]))
+            return be_reject_field(file, list_names[kind], "a list");
+        most += (size_t)cJSON_GetArraySize(arrays[kind]);
+    }
     entry_list list = {.items = calloc(most + 1, sizeof(entry))};
     if (!list.items)
         return be_fail(file->error, BE_FAILED, "out of memory");
-    bool read =
-        list_entries(file, benchmarks, false, &list) && list_entries(file, not_run, true, &list);
+    bool read = true;
+    for (list_kind kind = BENCHMARKS; read && kind < LISTS; kind++)
+        read = list_entries(file, arrays[kind], kind, &list);
     gather_rows(&list);
+    be_row *row = NULL;
     for (size_t i = 0; i < list.count; i++) {
-        read = read && read_entry(file, &list.items[i], results);
+        read = read && read_entry(file, &list.items[i], results, &row);
         free(list.items[i].name);
     }
     free(list.items);

@@ -1,6 +1,7 @@
 // Building rows, and naming them.
 #include "bench/results/results.h"
 
+#include "bench/results/counted.h"
 #include "src/device/device.h"
 #include "src/support/text.h"
 #include "src/support/units.h"
@@ -18,19 +19,55 @@ static void *room_for_one_more(void *items, size_t count, size_t item_size)
     return full ? realloc(items, (count ? 2 * count : 1) * item_size) : items;
 }
 
-bool be_add_row(be_results *results, be_row *row, be_error *error)
+static bool add_to(be_row **list, size_t *count, be_row *row, be_error *error)
 {
-    be_row *rows = room_for_one_more(results->rows, results->row_count, sizeof *rows);
+    be_row *rows = room_for_one_more(*list, *count, sizeof *rows);
     if (!rows) {
         be_row_free(row);
         return be_fail(error, BE_FAILED, "out of memory");
     }
-    results->rows = rows;
-    rows[results->row_count++] = *row;
+    *list = rows;
+    rows[(*count)++] = *row;
     row->reason = NULL;
     row->samples = NULL;
     row->sample_count = 0;
+    row->counted = NULL;
     return true;
+}
+
+bool be_add_row(be_results *results, be_row *row, be_error *error)
+{
+    return add_to(&results->rows, &results->row_count, row, error);
+}
+
+bool be_add_simulated_row(be_results *results, be_row *row, be_error *error)
+{
+    return add_to(&results->simulated, &results->simulated_count, row, error);
+}
+
+bool be_join_simulated_rows(be_results *results, be_error *error)
+{
+    for (size_t i = 0; i < results->simulated_count; i++)
+        if (!be_add_row(results, &results->simulated[i], error))
+            return false;
+    results->simulated_count = 0;
+    return true;
+}
+
+be_results be_simulated_part(const be_results *results)
+{
+    return (be_results){.context = results->context,
+                        .rows = results->simulated,
+                        .row_count = results->simulated_count};
+}
+
+be_results be_case_from(const be_results *results, size_t first)
+{
+    be_results group = {.context = results->context, .rows = results->rows + first};
+    while (first + group.row_count < results->row_count &&
+           be_same_case(group.rows, &group.rows[group.row_count]))
+        group.row_count++;
+    return group;
 }
 
 bool be_add_sample(be_row *row, be_sample sample, be_error *error)
@@ -100,6 +137,8 @@ void be_row_free(be_row *row)
     if (row->reason != no_room)
         free(row->reason);
     free(row->samples);
+    be_free_counted(row->counted);
+    row->counted = NULL;
     row->reason = NULL;
     row->samples = NULL;
     row->sample_count = 0;
@@ -109,7 +148,10 @@ void be_results_free(be_results *results)
 {
     for (size_t i = 0; i < results->row_count; i++)
         be_row_free(&results->rows[i]);
+    for (size_t i = 0; i < results->simulated_count; i++)
+        be_row_free(&results->simulated[i]);
     free(results->rows);
+    free(results->simulated);
     *results = (be_results){0};
 }
 
@@ -180,6 +222,9 @@ be_name be_case_label(const be_row *row)
 be_name be_device_label(const be_context *context)
 {
     be_name label = {"no device"};
+    if (context->simulator.present)
+        be_format(label.text, sizeof label.text, "%s (simulated, and not timed)",
+                  context->simulator.card);
     if (!context->device.present)
         return label;
     const char *backend = context->device.backend;

@@ -25,7 +25,10 @@ typedef struct {
     bool in_name; // it tells this row from others, rather than describing it
 } be_row_parameter;
 
-typedef enum { BE_MEASURED, BE_SKIPPED, BE_WRONG } be_outcome;
+// A stage that gives the right answer on the simulator is counted, and has no time.
+typedef enum { BE_MEASURED, BE_SKIPPED, BE_WRONG, BE_COUNTED } be_outcome;
+
+typedef struct be_counted be_counted; // see counted.h
 
 // One stage at one size. A row that was skipped or wrong has a reason and no samples.
 typedef struct {
@@ -47,6 +50,7 @@ typedef struct {
     char *reason;
     be_sample *samples;
     size_t sample_count;
+    be_counted *counted; // NULL unless the outcome is BE_COUNTED
 } be_row;
 
 typedef struct {
@@ -76,6 +80,10 @@ typedef struct {
         size_t cache_bytes, memory_bytes;
         double peak_bandwidth;
     } device;
+    struct {
+        bool present; // then the device is not
+        char card[256], compiler[256];
+    } simulator;
     be_ceilings ceilings;
 } be_context;
 
@@ -84,15 +92,20 @@ typedef struct {
     be_context context;
     be_row *rows;
     size_t row_count;
+    // The device's stages, if they ran on the simulator. They are kept apart, so that whatever
+    // draws a conclusion from the rows' times and sizes never meets them.
+    be_row *simulated;
+    size_t simulated_count;
 } be_results;
 
 // --- results.c: building and naming rows
 
-// Rows and samples grow only through these two, which keep spare room behind them.
-// Takes over the row's samples and reason, even when it fails.
+// Rows and samples grow only through these three, which keep spare room behind them.
+// A row's samples, reason and counts are taken over, even when adding it fails.
 bool be_add_row(be_results *results, be_row *row, be_error *error);
+bool be_add_simulated_row(be_results *results, be_row *row, be_error *error);
 bool be_add_sample(be_row *row, be_sample sample, be_error *error);
-// Drops the samples, and says why there are none.
+// Drops the samples or counts, and says why there are none.
 BE_PRINTF(3) bool be_reject_row(be_row *row, be_outcome outcome, const char *format, ...);
 void be_set_number(be_row *row, const char *key, double number, bool in_name);
 void be_set_text(be_row *row, const char *key, const char *text, bool in_name);
@@ -101,6 +114,13 @@ double be_number_of(const be_row *row, const char *key); // NaN unless it has su
 void be_row_free(be_row *row);
 void be_results_free(be_results *results);
 be_ceilings be_unknown_ceilings(void);
+
+// These two lend rows, so what they give is not to be freed: the simulated rows, and the rows from
+// number `first` on that are of its case.
+be_results be_simulated_part(const be_results *results);
+be_results be_case_from(const be_results *results, size_t first);
+// Moves the simulated rows to the end of the others, for a list of every stage.
+bool be_join_simulated_rows(be_results *results, be_error *error);
 
 typedef struct {
     char text[1024];
@@ -111,7 +131,8 @@ be_name be_row_name(const be_row *row); // "add/block_sweep/1000000/f32/block=64
 be_name be_row_label(const be_results *results, const be_row *row);
 // What the rows of a case share beyond operation, size and dtype: "shape=64x8 density=0.1", or "".
 be_name be_case_label(const be_row *row);
-// Says what the device is: "Tesla T4 (GPU, CUDA)", "pthread-haswell (CPU through OpenCL)".
+// Says what the device is: "Tesla T4 (GPU, CUDA)", "pthread-haswell (CPU through OpenCL)",
+// "t4 (simulated, and not timed)".
 be_name be_device_label(const be_context *context);
 
 // --- statistics.c: summaries and baselines
@@ -159,6 +180,8 @@ bool be_sums_up_scaling(const be_results *results, const be_row *row);
 // --- write.c and read.c: the JSON file
 
 bool be_write_results(const be_results *results, const char *path, be_error *error);
+// The simulated rows alone. The file has no "benchmarks", so no reader can take it for timings.
+bool be_write_counts(const be_results *results, const char *path, be_error *error);
 // On failure, the error names the file and the cause, and `results` is empty.
 bool be_read_results(const char *path, be_results *results, be_error *error);
 bool be_parse_results(const char *path, const char *text, be_results *results, be_error *error);

@@ -1,5 +1,5 @@
 // Writes the results file: the context spread out for reading, then one line for each entry.
-#include "bench/results/fields.h"
+#include "bench/results/counted.h"
 #include "src/device/device.h"
 #include "src/support/file.h"
 #include "src/support/json.h"
@@ -129,6 +129,8 @@ static cJSON *describe_context(writer *out, const be_context *context)
         put_object(out, object, "device", be_device_fields, context);
     else
         put(out, object, "device", cJSON_CreateNull());
+    if (context->simulator.present)
+        put_object(out, object, "simulator", be_simulator_fields, context);
     cJSON *ceilings = put_object(out, object, "ceilings", be_ceilings_fields, &context->ceilings);
     put_object(out, ceilings, "host", be_limits_fields, &context->ceilings.host);
     put_object(out, ceilings, "device", be_limits_fields, &context->ceilings.device);
@@ -202,11 +204,24 @@ static void print_benchmarks(writer *out, const be_results *results)
     }
 }
 
+static void print_counts(writer *out, const be_results *results)
+{
+    for (size_t i = 0; i < results->simulated_count; i++) {
+        const be_row *row = &results->simulated[i];
+        if (row->outcome != BE_COUNTED)
+            continue;
+        cJSON *entry = describe_row(out, row, results->row_count + i);
+        out->failed |= !be_put_counted(entry, row);
+        print(out, entry, false);
+    }
+}
+
 static void print_not_run(writer *out, const be_results *results)
 {
-    for (size_t i = 0; i < results->row_count; i++) {
-        const be_row *row = &results->rows[i];
-        if (was_measured(row))
+    for (size_t i = 0; i < results->row_count + results->simulated_count; i++) {
+        const be_row *row = i < results->row_count ? &results->rows[i]
+                                                   : &results->simulated[i - results->row_count];
+        if (was_measured(row) || row->outcome == BE_COUNTED)
             continue;
         cJSON *entry = describe_row(out, row, i);
         put_text(out, entry, "status", row->outcome == BE_WRONG ? "failed" : "skipped");
@@ -221,6 +236,15 @@ static void start_member(writer *out, const char *opening)
     out->separator = "\n";
 }
 
+// Follows the list that the file has open.
+static bool print_last_members(writer *out, const be_results *results, be_error *error)
+{
+    start_member(out, "\n],\n\"not_run\": [");
+    print_not_run(out, results);
+    fputs("\n]}\n", out->file);
+    return !out->failed || be_fail(error, BE_FAILED, "out of memory");
+}
+
 static bool print_results(FILE *file, void *context, be_error *error)
 {
     const be_results *results = context;
@@ -229,10 +253,32 @@ static bool print_results(FILE *file, void *context, be_error *error)
     print(&out, describe_context(&out, &results->context), true);
     start_member(&out, ",\n\"benchmarks\": [");
     print_benchmarks(&out, results);
-    start_member(&out, "\n],\n\"not_run\": [");
-    print_not_run(&out, results);
-    fputs("\n]}\n", file);
-    return !out.failed || be_fail(error, BE_FAILED, "out of memory");
+    if (results->context.simulator.present) {
+        start_member(&out, "\n],\n\"counts\": [");
+        print_counts(&out, results);
+    }
+    return print_last_members(&out, results, error);
+}
+
+static bool print_counts_alone(FILE *file, void *context, be_error *error)
+{
+    const be_results *results = context;
+    writer out = {.file = file};
+    cJSON *run = cJSON_CreateObject();
+    put_text(&out, run, "lab", results->context.lab);
+    put(&out, run, "simulated", cJSON_CreateTrue());
+    put_object(&out, run, "simulator", be_simulator_fields, &results->context);
+    put_field(&out, run, &(be_field){.key = "seed", .kind = BE_FIELD_SEED}, &results->context.seed);
+    start_member(&out, "{\"context\":");
+    print(&out, run, true);
+    start_member(&out, ",\n\"counts\": [");
+    print_counts(&out, results);
+    return print_last_members(&out, results, error);
+}
+
+bool be_write_counts(const be_results *results, const char *path, be_error *error)
+{
+    return be_write_stream(path, print_counts_alone, (void *)results, error);
 }
 
 bool be_write_results(const be_results *results, const char *path, be_error *error)

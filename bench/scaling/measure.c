@@ -1,7 +1,9 @@
-// One stage on teams of every size: prepared, checked, and then timed in turns.
+// One stage on teams of every size: prepared, checked, and then timed in turns or, on the
+// simulator, counted.
 #include "bench/scaling/measure.h"
 
 #include "bench/sampling.h"
+#include "bench/simulate.h"
 #include "src/support/text.h"
 
 #include <math.h>
@@ -22,6 +24,7 @@ typedef struct {
     double max_error;
     size_t calls; // in a sample
     double clocks[MOST_ROUNDS][CLOCKS];
+    be_row counted; // on the simulator
 } point;
 
 typedef struct {
@@ -218,6 +221,20 @@ static be_row name_row(const series *self, int i)
     return row;
 }
 
+// The check again, with the optimised code. Each rank counts its own share.
+static bool count_team(series *self, int i, be_error *error)
+{
+    be_row *row = &self->points[i].counted;
+    *row = name_row(self, i);
+    bool began = be_begin_counting(self->rig, row, error);
+    if (agree(self, error))
+        check(self, i, error);
+    row->max_error = self->points[i].max_error;
+    if (began)
+        be_end_counting(self->rig, row, error);
+    return agree(self, error);
+}
+
 // The parts are median shares of the median time, so that they add up to it.
 static void split_time(const series *self, const point *at, be_row *row)
 {
@@ -269,6 +286,20 @@ static void add_rows(const series *self, const be_error *why, be_results *result
     }
 }
 
+static void add_counted_rows(series *self, const be_error *why, be_results *results,
+                             be_error *error)
+{
+    for (int i = 0; i < self->teams->count; i++) {
+        be_row *row = &self->points[i].counted;
+        if (why->status != BE_OK) {
+            be_row_free(row);
+            *row = name_row(self, i);
+            be_reject_row(row, BE_SKIPPED, "%s", why->message);
+        }
+        be_add_simulated_row(results, row, error);
+    }
+}
+
 static bool measure_series(series *self, be_results *results, be_error *error)
 {
     int count = self->teams->count;
@@ -280,16 +311,22 @@ static bool measure_series(series *self, be_results *results, be_error *error)
         going = prepare(self, i, &why);
     for (int i = 0; going && i < count; i++)
         going = check(self, i, &why);
-    going = going && take_samples(self, &why);
+    bool is_simulated = self->rig->device.is_simulated;
+    for (int i = 0; going && is_simulated && i < count; i++)
+        going = count_team(self, i, &why);
+    going = going && (is_simulated || take_samples(self, &why));
     for (int i = 0; i < count; i++)
         if (self->points[i].team)
             be_end_trial(&self->points[i].trial);
 
-    if (!going && why.status != BE_UNSUPPORTED)
-        return be_fail(error, why.status, "%s", why.message);
-    if (self->teams->all.rank == 0)
+    bool failed = !going && why.status != BE_UNSUPPORTED;
+    if (!failed && self->teams->all.rank == 0 && is_simulated)
+        add_counted_rows(self, &why, results, error);
+    else if (!failed && self->teams->all.rank == 0)
         add_rows(self, &why, results, error);
-    return agree(self, error);
+    for (int i = 0; i < count; i++)
+        be_row_free(&self->points[i].counted);
+    return failed ? be_fail(error, why.status, "%s", why.message) : agree(self, error);
 }
 
 static bool measure_stages(series *self, be_results *results, be_error *error)
@@ -316,7 +353,8 @@ bool be_measure_scaling(const be_rig *rig, be_teams *teams, const be_case *chose
     self->rig = rig, self->teams = teams, self->chosen = chosen;
     bool ok = make_problems(self, error) && measure_stages(self, results, error);
     self->is_weak = true;
-    if (ok && teams->count > 1) // on one rank the two kinds of scaling are the same run
+    // On one rank the two kinds of scaling are the same run, and they differ only in their times.
+    if (ok && teams->count > 1 && !rig->device.is_simulated)
         ok = measure_stages(self, results, error);
     for (int i = 0; i < teams->count; i++)
         if (self->is_made[i])

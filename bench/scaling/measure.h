@@ -35,6 +35,7 @@ void be_free_teams(be_teams *teams);
 // --- measure.c
 
 // Adds a row for each stage, kind of scaling and team. `chosen->n` is the size for one rank.
+// On the simulator the rows are simulated ones, with rank 0's counts.
 bool be_measure_scaling(const be_rig *rig, be_teams *teams, const be_case *chosen,
                         be_results *results, be_error *error);
 

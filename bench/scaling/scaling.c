@@ -3,8 +3,10 @@
 #include "bench/scaling/scaling.h"
 
 #include "bench/cases.h"
+#include "bench/explain/explain.h"
 #include "bench/print/print.h"
 #include "bench/scaling/measure.h"
+#include "bench/simulate.h"
 #include "src/support/file.h"
 #include "src/support/installation.h"
 #include "src/support/text.h"
@@ -18,7 +20,8 @@ typedef struct {
     bool leads; // this is rank 0
     be_options options;
     be_rig rig;
-    bool has_f64; // on rank 0's device, or it has none
+    be_simulation simulation; // its rig has no device unless that is the simulator
+    bool has_f64;             // on rank 0's device, or it has none
     be_teams teams;
     be_results results;
     char json[BE_MAX_PATH];
@@ -46,12 +49,14 @@ static bool open_rig(scaling_run *run)
     run->rig.quick = options->quick;
     run->has_f64 = !run->rig.gpu || run->rig.device.has_f64;
     be_broadcast(&run->teams.all, &run->has_f64, sizeof run->has_f64);
+    if (be_split_off_simulation(&run->rig, &run->options, &run->simulation))
+        be_check_simulation(run->lab, &run->simulation, run->leads ? run->err : NULL, &run->error);
     return all_well(run);
 }
 
 static bool choose_file(scaling_run *run)
 {
-    be_results_path(run->lab, &run->options, run->json, sizeof run->json);
+    be_results_path(run->lab, &run->options, run->simulation.rig.gpu, run->json, sizeof run->json);
     be_error why = {0};
     if (run->leads && !be_check_writable(run->json, &why))
         be_set_error(&run->error, BE_BAD_INPUT, "%s", why.message); // nothing has run yet
@@ -65,7 +70,7 @@ static void introduce(scaling_run *run, int argc, char **argv)
     char launcher[32] = "";
     if (teams->all.count > 1)
         be_format(launcher, sizeof launcher, "mpirun -n %d ", teams->all.count);
-    *context = be_describe_run(&run->rig);
+    *context = be_describe_run(run->simulation.rig.gpu ? &run->simulation.rig : &run->rig);
     be_name_run(context, run->lab, launcher, argc, argv);
     be_print_heading(run->out, context);
     be_seating seating = teams->seating[teams->count - 1];
@@ -96,13 +101,26 @@ static bool measure_sizes(scaling_run *run, const be_stage *first)
     return be_measure_scaling(&run->rig, &run->teams, &chosen, &run->results, &run->error);
 }
 
-// A lab lists the stages of an operation together.
+static bool simulate(scaling_run *run)
+{
+    const be_options *options = &run->simulation.options;
+    for (int i = 0; options->stages[i]; i++) {
+        const be_operation *operation = options->stages[i]->operation;
+        be_case chosen = {operation, be_simulated_size(options, operation),
+                          be_asked_dtype(options, operation), options->stages};
+        if (be_opens_operation(options->stages, i) &&
+            !be_measure_scaling(&run->simulation.rig, &run->teams, &chosen, &run->results,
+                                &run->error))
+            return false;
+    }
+    return true;
+}
+
 static bool measure(scaling_run *run)
 {
     const be_stage *const *stages = run->options.stages;
     for (int i = 0; stages[i]; i++)
-        if ((i == 0 || stages[i - 1]->operation != stages[i]->operation) &&
-            !measure_sizes(run, stages[i]))
+        if (be_opens_operation(stages, i) && !measure_sizes(run, stages[i]))
             return false;
     return true;
 }
@@ -124,7 +142,9 @@ static void finish(scaling_run *run)
 {
     // Saved first, so that a reader who closes the pipe does not lose the run.
     bool saved = be_write_results(&run->results, run->json, &run->error);
-    be_print_scaling(run->out, &run->results, run->options.stages);
+    be_print_scaling_tables(run->out, &run->results, run->options.stages);
+    be_print_counts(run->out, &run->results, run->simulation.options.stages);
+    be_print_scaling_notes(run->out, &run->results);
     if (run->teams.all.count == 1)
         say_how_to_start_more(run);
     if (saved)
@@ -147,7 +167,7 @@ static void obey(scaling_run *run, int argc, char **argv)
         return;
     if (run->leads)
         introduce(run, argc, argv);
-    if (measure(run) && run->leads)
+    if (simulate(run) && measure(run) && run->leads)
         finish(run);
 }
 
@@ -170,6 +190,7 @@ int be_run_scaling(const be_lab *lab, int argc, char **argv, FILE *out, FILE *er
 
     be_results_free(&run.results);
     be_close_rig(&run.rig);
+    be_close_rig(&run.simulation.rig);
     be_free_teams(&run.teams);
     be_leave_ranks(&run.teams.all);
     return be_exit_status(&run.error);

@@ -39,10 +39,12 @@ static void print_cpu(FILE *out, const be_host_info *host)
 
 static void print_device(FILE *out, const be_device_info *device, bool chosen)
 {
-    bool cuda = strcmp(device->backend, "cuda") == 0;
-    char lead[32];
-    snprintf(lead, sizeof lead, "%s:%-*d", device->backend, cuda ? 5 : 3, device->index);
-    be_print_wrapped(out, lead, "%s (%s)%s", device->name, device->is_gpu ? "GPU" : "not a GPU",
+    bool cuda = strcmp(device->backend, "cuda") == 0 || device->is_simulated;
+    char lead[32] = "sim       ";
+    if (!device->is_simulated)
+        snprintf(lead, sizeof lead, "%s:%-*d", device->backend, cuda ? 5 : 3, device->index);
+    be_print_wrapped(out, lead, "%s (%s)%s", device->name,
+                     device->is_gpu && !device->is_simulated ? "GPU" : "not a GPU",
                      chosen ? ", chosen for this run" : "");
     be_print_wrapped(out, "  driver  ", "%s", device->driver);
     if (cuda)
@@ -63,7 +65,7 @@ static void print_device(FILE *out, const be_device_info *device, bool chosen)
     fprintf(out, "  grid    up to %zu x %zu x %zu blocks\n", device->max_blocks[0],
             device->max_blocks[1], device->max_blocks[2]);
     fprintf(out, "  memory  %s%s, behind %s of %s\n", bytes(device->memory_bytes).text,
-            device->shares_host_memory ? " of the host's RAM" : "",
+            device->shares_host_memory && !device->is_simulated ? " of the host's RAM" : "",
             device->cache_bytes ? binary(device->cache_bytes).text : "an unknown amount",
             cuda ? "L2" : "cache");
     fprintf(out, "  f64     %s\n", device->has_f64 ? "yes" : "no");
@@ -96,4 +98,8 @@ void print_inventory(FILE *out, const be_rig *rig)
     print_cpu(out, &rig->host);
     print_backend(out, rig, "cuda", "CUDA      ");
     print_backend(out, rig, "opencl", "OpenCL    ");
+    if (rig->device.is_simulated) {
+        fputc('\n', out);
+        print_device(out, &rig->device, true);
+    }
 }

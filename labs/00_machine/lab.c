@@ -28,7 +28,11 @@ static void print_limits(FILE *out, const char *who, const be_limits *limits)
 static void conclude(FILE *out, const be_results *results)
 {
     const be_ceilings *ceilings = &results->context.ceilings;
-    print_limits(out, "The CPU's", &ceilings->host);
+    if (results->row_count > 0)
+        print_limits(out, "The CPU's", &ceilings->host);
+    if (results->simulated_count > 0)
+        be_print_note(out, "A ceiling is a speed, so the simulator has none. Its probes show only "
+                           "that they give the right answers.");
     if (isnan(ceilings->device.bandwidth))
         return;
     print_limits(out, "The device's", &ceilings->device);

@@ -83,6 +83,9 @@ static void print_blocks(FILE *out, const be_results *results)
 static void conclude(FILE *out, const be_results *results)
 {
     print_blocks(out, results);
+    if (results->simulated_count > 0)
+        be_print_note(out, "The block size changes no request or sector. It decides how many warps "
+                           "an SM holds, and --explain --against t4 calculates that.");
     const be_row *row = be_stage_row(results, "tuned");
     const be_row *plain = be_stage_row(results, "multi_block");
     if (row && plain)

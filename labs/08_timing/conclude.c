@@ -154,6 +154,11 @@ void timing_conclude(FILE *out, const be_results *results)
     if (series && overlapped)
         be_print_note(out, "Overlap: four_streams is %s one_stream.",
                       be_show_comparison(be_speedup(overlapped, BE_CALL, series)).text);
+    if (results->simulated_count > 0)
+        be_print_note(out, "The device's mistakes and remedies are matters of time, so the "
+                           "simulator cannot show them. Each gives the right answer, which is why "
+                           "no check finds such a mistake. Only the launches differ in the counts. "
+                           "Any device with a clock shows more, even --device opencl.");
     if (results->context.device.present && !results->context.device.is_gpu)
         be_print_note(out, "This device is the CPU, so there is no link: a copy is a memcpy, "
                            "pinning gains nothing, and no copy engine works beside the kernels. "

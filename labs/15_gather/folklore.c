@@ -92,7 +92,8 @@ static void introduce(judge *self, const be_context *context, const be_row *like
     if (!context->device.is_gpu)
         be_print_note(self->out, "Not measured: %s.%s",
                       context->device.present ? "OpenCL on a CPU cannot test a claim about GPUs"
-                                              : "this run had no device",
+                      : context->simulator.present ? "the simulator gives no times"
+                                                   : "this run had no device",
                       self->card ? "" : " Add --against t4 to see what a card's limits allow.");
     if (!context->device.is_gpu && !self->card)
         return;

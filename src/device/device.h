@@ -93,6 +93,8 @@ typedef struct {
     int registers;     // for each thread; 0 if unknown
 } be_kernel_info;
 
+// The text of a kernel file that was added to the device or built into the program, or NULL.
+const char *be_kernel_text(const be_device *gpu, const char *path);
 be_kernel_info be_describe_kernel(be_device *gpu, const char *kernel, be_type real);
 // The largest power of two, up to `most`, that the kernel can have as its block on elements of this
 // type. OpenCL may allow a kernel fewer threads than the device's max_block.

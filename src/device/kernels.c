@@ -114,6 +114,14 @@ bool be_was_launched(const be_device *gpu, const char *kernel)
     return false;
 }
 
+const char *be_kernel_text(const be_device *gpu, const char *path)
+{
+    for (const be_module *module = gpu->modules; module; module = module->next)
+        if (strcmp(be_source_path(module->source), path) == 0)
+            return be_source_text(module->source);
+    return be_embedded(path);
+}
+
 static bool check_precision(be_device *gpu, const be_signature *signature, be_type real)
 {
     for (int i = 0; i < signature->parameter_count && !gpu->info.has_f64; i++) {

@@ -62,10 +62,6 @@ static void add_counts(be_counts *sum, const be_counts *more)
     sum->barriers += more->barriers;
     if (more->thread_accesses > sum->thread_accesses)
         sum->thread_accesses = more->thread_accesses;
-    if (more->typical.weight > sum->typical.weight)
-        sum->typical = more->typical;
-    if (more->typical_shared.weight > sum->typical_shared.weight)
-        sum->typical_shared = more->typical_shared;
 }
 
 static bool add_launches(FILE *file, const char *kernel, be_counts *counts, be_error *error)

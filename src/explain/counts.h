@@ -1,4 +1,4 @@
-// What NVIDIA hardware would see of a kernel, counted under Oclgrind by the plug-in in
+// What NVIDIA hardware would see of an exercise's kernel, counted under Oclgrind by the plug-in in
 // tools/plugin. docs/method.md describes the model. To count a child process's kernels:
 //
 //     be_counter counter;

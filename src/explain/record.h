@@ -8,16 +8,6 @@
 
 enum { BE_WARP = 32, BE_SECTOR_BYTES = 32, BE_BANKS = 32, BE_BANK_BYTES = 4 };
 
-// One load or store, as the active threads of one warp make it together.
-typedef struct {
-    uint64_t weight;           // the cost of all the requests like it; 0 if there is no request
-    uint64_t address[BE_WARP]; // of each active lane. An array starts at a multiple of 2^32.
-    uint32_t lanes;            // a bit for each active lane
-    uint32_t width;            // the bytes that each asks for: 1, 2, 4, 8 or 16
-    uint32_t cost, least;      // sectors in global memory, passes in shared memory
-    uint32_t is_store;
-} be_request;
-
 typedef struct {
     uint64_t launches, blocks, warps;
 
@@ -39,8 +29,6 @@ typedef struct {
     uint64_t barriers;                       // one for each block that passes one
 
     uint64_t thread_accesses; // the most global loads and stores of any one thread, as written
-
-    be_request typical, typical_shared; // one of the kind that costs the most in all
 } be_counts;
 
 typedef struct {

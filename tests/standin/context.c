@@ -13,6 +13,7 @@ struct CUctx_st {
 static struct CUctx_st contexts[MAX_GPUS];
 static _Thread_local CUcontext current;
 static bool started;
+static be_sim *simulator;
 static object *live;
 static object *destroyed; // kept, so that a stale handle never matches a new one
 
@@ -80,6 +81,22 @@ CUresult standin_status(void)
     return current->fault;
 }
 
+be_sim *standin_simulator(void)
+{
+    if (simulator)
+        return simulator;
+    const be_sim_card turing = {.multiprocessors = MULTIPROCESSORS,
+                                .threads_per_sm = RESIDENT_THREADS,
+                                .blocks_per_sm = 16,
+                                .shared_per_sm = 64 << 10,
+                                .shared_per_block = MAX_SHARED_BYTES,
+                                .memory_bytes = MAX_GPUS * standin_memory_bytes()};
+    be_error error = {0};
+    simulator = be_sim_open(&turing, &error);
+    REQUIRE(simulator, error.message);
+    return simulator;
+}
+
 void *standin_allocate(size_t bytes)
 {
     void *memory = calloc(1, bytes);
@@ -95,12 +112,22 @@ void *standin_create(object_kind kind, size_t bytes)
     return made;
 }
 
-void *standin_next(object_kind kind, const void *previous)
+static void *next_object(object_kind kind, const object *previous, bool is_elsewhere)
 {
-    object *found = previous ? ((const object *)previous)->next : live;
-    while (found && (found->kind != kind || found->gpu != current - contexts))
+    object *found = previous ? previous->next : live;
+    while (found && (found->kind != kind || (found->gpu != current - contexts) != is_elsewhere))
         found = found->next;
     return found;
+}
+
+void *standin_next(object_kind kind, const void *previous)
+{
+    return next_object(kind, previous, false);
+}
+
+void *standin_next_elsewhere(object_kind kind, const void *previous)
+{
+    return next_object(kind, previous, true);
 }
 
 void *standin_check(const char *function, object_kind kind, void *handle)

@@ -23,6 +23,7 @@ static const struct {
     NAMED(CUDA_ERROR_LAUNCH_OUT_OF_RESOURCES, "the launch needs too much"),
     NAMED(CUDA_ERROR_LAUNCH_TIMEOUT, "the launch took too long"),
     NAMED(CUDA_ERROR_MISALIGNED_ADDRESS, "an address was misaligned"),
+    NAMED(CUDA_ERROR_ASSERT, "an assertion failed"),
     NAMED(CUDA_ERROR_LAUNCH_FAILED, "the launch failed"),
 };
 
@@ -117,7 +118,7 @@ static long attribute_value(CUdevice_attribute attribute)
     case CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_Z:
         return 65535;
     case CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK:
-        return 48 << 10;
+        return MAX_SHARED_BYTES;
     case CU_DEVICE_ATTRIBUTE_L2_CACHE_SIZE:
         return 4 << 20;
     case CU_DEVICE_ATTRIBUTE_MEMORY_CLOCK_RATE:

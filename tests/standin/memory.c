@@ -4,19 +4,14 @@
 #include <stdint.h>
 #include <string.h>
 #include <sys/mman.h>
-#include <unistd.h>
 
-enum { ALIGNMENT = 256, LARGEST_SCRAMBLED = 16 << 20 };
+enum { LARGEST_SCRAMBLED = 16 << 20 };
 
 typedef struct {
     object base;
-    CUdeviceptr address;
-    unsigned char *bytes;
+    CUdeviceptr address; // the simulator's, or the host's for pinned memory
     size_t size;
 } allocation;
-
-// No host can follow a pointer this high, and none is ever used twice.
-static CUdeviceptr next_address = (1ULL << 60) + ALIGNMENT;
 
 size_t standin_memory_bytes(void)
 {
@@ -31,31 +26,38 @@ static size_t free_bytes(void)
     return left;
 }
 
-unsigned char *standin_resolve(CUdeviceptr start, size_t bytes)
+static bool holds(const allocation *a, CUdeviceptr start, size_t bytes)
 {
-    for (allocation *a = standin_next(DEVICE_MEMORY, NULL); a; a = standin_next(DEVICE_MEMORY, a))
-        if (start >= a->address && bytes <= a->size && start - a->address <= a->size - bytes)
-            return a->bytes + (start - a->address);
-    return NULL;
+    return start >= a->address && bytes <= a->size && start - a->address <= a->size - bytes;
 }
 
-static allocation *map(object_kind kind, size_t size)
+static bool is_device_range(CUdeviceptr start, size_t bytes)
 {
-    void *bytes = mmap(NULL, size, PROT_READ | PROT_WRITE,
-                       MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
-    if (bytes == MAP_FAILED)
-        return NULL;
+    for (allocation *a = standin_next(DEVICE_MEMORY, NULL); a; a = standin_next(DEVICE_MEMORY, a))
+        if (holds(a, start, bytes))
+            return true;
+    return false;
+}
+
+bool standin_is_of_another_gpu(CUdeviceptr address)
+{
+    for (allocation *a = NULL; (a = standin_next_elsewhere(DEVICE_MEMORY, a));)
+        if (holds(a, address, 1))
+            return true;
+    return false;
+}
+
+static void add_allocation(object_kind kind, CUdeviceptr address, void *bytes, size_t size)
+{
     // New memory is not zero on a GPU. A large allocation is left untouched, so that it is free.
     if (size <= LARGEST_SCRAMBLED)
         memset(bytes, 0xcd, size);
     allocation *made = standin_create(kind, sizeof *made);
-    made->bytes = bytes;
+    made->address = address;
     made->size = size;
-    made->address = (uintptr_t)bytes;
-    return made;
 }
 
-static CUresult unmap(const char *function, object_kind kind, CUdeviceptr address)
+static CUresult release(const char *function, object_kind kind, CUdeviceptr address)
 {
     CUresult result = standin_enter(function);
     allocation *found = standin_next(kind, NULL);
@@ -66,7 +68,10 @@ static CUresult unmap(const char *function, object_kind kind, CUdeviceptr addres
                           "this is not the start of an allocation of the current context");
     if (!standin_is_idle())
         standin_violation(function, "queued work may still use the memory");
-    munmap(found->bytes, found->size);
+    if (kind == PINNED_MEMORY)
+        munmap((void *)(uintptr_t)address, found->size);
+    else
+        be_sim_release(standin_simulator(), address, NULL);
     standin_destroy(found);
     return result;
 }
@@ -83,72 +88,67 @@ CUresult cuMemAlloc(CUdeviceptr *dptr, size_t bytesize)
 {
     TRY(standin_enter(__func__));
     REQUIRE(bytesize > 0, "the size is 0");
-    allocation *made = bytesize <= free_bytes() ? map(DEVICE_MEMORY, bytesize) : NULL;
-    if (!made)
+    be_sim *sim = standin_simulator();
+    CUdeviceptr address = bytesize <= free_bytes() ? be_sim_allocate(sim, bytesize, NULL) : 0;
+    if (!address)
         return CUDA_ERROR_OUT_OF_MEMORY;
-    *dptr = made->address = next_address;
-    next_address += (bytesize / ALIGNMENT + 2) * ALIGNMENT;
+    add_allocation(DEVICE_MEMORY, address, be_sim_bytes(sim, address, bytesize, NULL), bytesize);
+    *dptr = address;
     return CUDA_SUCCESS;
 }
 
 CUresult cuMemFree(CUdeviceptr dptr)
 {
-    return unmap(__func__, DEVICE_MEMORY, dptr);
+    return release(__func__, DEVICE_MEMORY, dptr);
 }
 
 CUresult cuMemHostAlloc(void **pp, size_t bytesize, unsigned int Flags)
 {
     TRY(standin_enter(__func__));
     REQUIRE(bytesize > 0 && Flags == 0, "the size is 0, or the stand-in does not know the flags");
-    allocation *made = map(PINNED_MEMORY, bytesize);
-    if (!made)
+    void *bytes = mmap(NULL, bytesize, PROT_READ | PROT_WRITE,
+                       MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    if (bytes == MAP_FAILED)
         return CUDA_ERROR_OUT_OF_MEMORY;
-    *pp = made->bytes;
+    add_allocation(PINNED_MEMORY, (uintptr_t)bytes, bytes, bytesize);
+    *pp = bytes;
     return CUDA_SUCCESS;
 }
 
 CUresult cuMemFreeHost(void *p)
 {
-    return unmap(__func__, PINNED_MEMORY, (uintptr_t)p);
+    return release(__func__, PINNED_MEMORY, (uintptr_t)p);
 }
 
-static unsigned char *device_range(const char *function, CUdeviceptr start, size_t bytes)
+static void require_device_range(const char *function, CUdeviceptr start, size_t bytes)
 {
-    unsigned char *found = bytes ? standin_resolve(start, bytes) : NULL;
-    if (!found)
+    if (bytes == 0 || !is_device_range(start, bytes))
         standin_violation(function,
                           "the range is not within one allocation of the current context");
-    return found;
 }
 
 static bool is_host_range(const void *pointer, size_t bytes)
 {
     uintptr_t start = (uintptr_t)pointer;
     for (allocation *a = standin_next(PINNED_MEMORY, NULL); a; a = standin_next(PINNED_MEMORY, a))
-        if (start >= a->address && start - a->address < a->size)
-            return bytes <= a->size - (start - a->address);
-    return pointer && !standin_resolve(start, 1);
+        if (holds(a, start, 1))
+            return holds(a, start, bytes);
+    return pointer && !is_device_range(start, 1);
 }
 
-static size_t run_copy(const work *job)
+static size_t transfer(const work *job)
 {
-    memcpy(job->to, job->from, job->bytes);
-    return job->bytes;
-}
-
-// Zeros are written by handing whole pages back, so that clearing gigabytes takes no memory.
-static size_t run_fill(const work *job)
-{
-    unsigned char *to = job->to;
-    size_t page = (size_t)sysconf(_SC_PAGESIZE);
-    if (job->value != 0 || job->bytes <= LARGEST_SCRAMBLED) {
-        memset(to, job->value, job->bytes);
-        return job->bytes;
-    }
-    size_t head = page - (uintptr_t)to % page, tail = (job->bytes - head) % page;
-    memset(to, 0, head);
-    REQUIRE(madvise(to + head, job->bytes - head - tail, MADV_DONTNEED) == 0, "madvise failed");
-    memset(to + job->bytes - tail, 0, tail);
+    be_sim *sim = standin_simulator();
+    be_error error = {0};
+    if (job->host_from)
+        be_sim_write(sim, job->to, job->host_from, job->bytes, &error);
+    else if (job->host_to)
+        be_sim_read(sim, job->host_to, job->from, job->bytes, &error);
+    else if (job->from)
+        be_sim_copy(sim, job->to, job->from, job->bytes, &error);
+    else
+        be_sim_fill(sim, job->to, job->value, job->bytes, &error);
+    REQUIRE(error.status == BE_OK, error.message);
     return job->bytes;
 }
 
@@ -157,9 +157,9 @@ CUresult cuMemcpyHtoDAsync(CUdeviceptr dstDevice, const void *srcHost, size_t By
 {
     TRY(standin_enter(__func__));
     REQUIRE(is_host_range(srcHost, ByteCount), "the source is not host memory of this size");
-    void *to = device_range(__func__, dstDevice, ByteCount);
+    require_device_range(__func__, dstDevice, ByteCount);
     standin_queue(__func__, hStream,
-                  (work){.run = run_copy, .to = to, .from = srcHost, .bytes = ByteCount});
+                  (work){transfer, .to = dstDevice, .host_from = srcHost, .bytes = ByteCount});
     return CUDA_SUCCESS;
 }
 
@@ -167,9 +167,9 @@ CUresult cuMemcpyDtoHAsync(void *dstHost, CUdeviceptr srcDevice, size_t ByteCoun
 {
     TRY(standin_enter(__func__));
     REQUIRE(is_host_range(dstHost, ByteCount), "the destination is not host memory of this size");
-    const void *from = device_range(__func__, srcDevice, ByteCount);
+    require_device_range(__func__, srcDevice, ByteCount);
     standin_queue(__func__, hStream,
-                  (work){.run = run_copy, .to = dstHost, .from = from, .bytes = ByteCount});
+                  (work){transfer, .from = srcDevice, .host_to = dstHost, .bytes = ByteCount});
     return CUDA_SUCCESS;
 }
 
@@ -177,19 +177,19 @@ CUresult cuMemcpyDtoDAsync(CUdeviceptr dstDevice, CUdeviceptr srcDevice, size_t 
                            CUstream hStream)
 {
     TRY(standin_enter(__func__));
-    void *to = device_range(__func__, dstDevice, ByteCount);
-    const void *from = device_range(__func__, srcDevice, ByteCount);
+    require_device_range(__func__, dstDevice, ByteCount);
+    require_device_range(__func__, srcDevice, ByteCount);
     REQUIRE(dstDevice + ByteCount <= srcDevice || srcDevice + ByteCount <= dstDevice,
             "the ranges overlap");
     standin_queue(__func__, hStream,
-                  (work){.run = run_copy, .to = to, .from = from, .bytes = ByteCount});
+                  (work){transfer, .to = dstDevice, .from = srcDevice, .bytes = ByteCount});
     return CUDA_SUCCESS;
 }
 
 CUresult cuMemsetD8Async(CUdeviceptr dstDevice, unsigned char uc, size_t N, CUstream hStream)
 {
     TRY(standin_enter(__func__));
-    void *to = device_range(__func__, dstDevice, N);
-    standin_queue(__func__, hStream, (work){.run = run_fill, .to = to, .value = uc, .bytes = N});
+    require_device_range(__func__, dstDevice, N);
+    standin_queue(__func__, hStream, (work){transfer, .to = dstDevice, .bytes = N, .value = uc});
     return CUDA_SUCCESS;
 }

@@ -1,14 +1,13 @@
-// Loads real compiled code, and reads from it which GPU it is for and what its kernels take.
+// Loads real compiled code into the simulator, and answers questions about its kernels.
 #include "tests/standin/modules.h"
 
 #include <elf.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 struct CUmod_st {
     object base;
-    char *ptx;
+    be_sim_module *code;
 };
 
 // A CUBIN that was compiled with -lineinfo carries its PTX, with a NUL after each line.
@@ -37,7 +36,8 @@ static bool suits_gpu(const char *ptx, bool is_cubin)
     REQUIRE(target, "the image is neither CUBIN nor PTX");
     long architecture = strtol(target + strlen(".target sm_"), NULL, 10);
     long capability = standin_setting("STANDIN_CAPABILITY", 75);
-    return architecture <= capability && (!is_cubin || architecture / 10 == capability / 10);
+    bool runs_cubin = architecture / 10 == capability / 10 && standin_setting("STANDIN_CUBINS", 1);
+    return architecture <= capability && (!is_cubin || runs_cubin);
 }
 
 CUresult cuModuleLoadData(CUmodule *module, const void *image)
@@ -51,7 +51,10 @@ CUresult cuModuleLoadData(CUmodule *module, const void *image)
         return CUDA_ERROR_NO_BINARY_FOR_GPU;
     }
     *module = standin_create(MODULE, sizeof **module);
-    (*module)->ptx = ptx;
+    be_error error = {0};
+    (*module)->code = be_sim_load(standin_simulator(), ptx, NULL, &error);
+    REQUIRE((*module)->code, error.message);
+    free(ptx);
     return CUDA_SUCCESS;
 }
 
@@ -65,39 +68,22 @@ CUresult cuModuleUnload(CUmodule hmod)
         if (f->module == hmod)
             standin_destroy(f);
     }
-    free(hmod->ptx);
+    be_sim_unload(standin_simulator(), hmod->code);
     standin_destroy(hmod);
     return result;
-}
-
-// Each reads ".param .u64 name", with the number of bits after one letter.
-static void read_parameters(CUfunction kernel, const char *entry)
-{
-    const char *end = strchr(entry, ')');
-    for (const char *at = strstr(entry, ".param ."); at && at < end;
-         at = strstr(at + 1, ".param .")) {
-        size_t bits = strtoul(at + strlen(".param .u"), NULL, 10);
-        REQUIRE(bits && kernel->parameter_count < MAX_PARAMETERS,
-                "the stand-in knows only a few numbers and pointers as parameters");
-        kernel->parameter_sizes[kernel->parameter_count++] = bits / 8;
-    }
 }
 
 CUresult cuModuleGetFunction(CUfunction *hfunc, CUmodule hmod, const char *name)
 {
     TRY(standin_enter(__func__));
     standin_check(__func__, MODULE, hmod);
-    char heading[300];
-    snprintf(heading, sizeof heading, ".entry %s(", name);
-    const char *entry = strstr(hmod->ptx, heading);
-    if (!entry)
+    const be_sim_kernel *code = be_sim_find_kernel(hmod->code, name, NULL);
+    if (!code)
         return CUDA_ERROR_NOT_FOUND;
     CUfunction kernel = standin_create(FUNCTION, sizeof *kernel);
     kernel->module = hmod;
-    snprintf(kernel->name, sizeof kernel->name, "%s", name);
-    read_parameters(kernel, entry);
-    const char *doubles = strstr(entry, ".f64"), *next_entry = strstr(entry + 1, ".entry ");
-    kernel->has_doubles = doubles && (!next_entry || doubles < next_entry);
+    kernel->code = code;
+    kernel->info = be_sim_describe_kernel(code);
     *hfunc = kernel;
     return CUDA_SUCCESS;
 }
@@ -108,11 +94,11 @@ CUresult cuFuncGetParamInfo(CUfunction func, size_t paramIndex, size_t *paramOff
 {
     TRY(standin_enter(__func__));
     standin_check(__func__, FUNCTION, func);
-    if (paramIndex >= func->parameter_count)
+    if (paramIndex >= (size_t)func->info.parameters)
         return CUDA_ERROR_INVALID_VALUE;
     size_t end = 0;
     for (size_t i = 0; i <= paramIndex; i++) {
-        *paramSize = func->parameter_sizes[i];
+        *paramSize = func->info.parameter_bytes[i];
         *paramOffset = (end + *paramSize - 1) / *paramSize * *paramSize;
         end = *paramOffset + *paramSize;
     }
@@ -127,7 +113,7 @@ CUresult cuFuncGetAttribute(int *pi, CUfunction_attribute attrib, CUfunction hfu
     REQUIRE(attrib == CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK ||
                 attrib == CU_FUNC_ATTRIBUTE_NUM_REGS,
             "the stand-in does not know this attribute");
-    *pi = attrib == CU_FUNC_ATTRIBUTE_NUM_REGS ? 16 : MAX_BLOCK;
+    *pi = attrib == CU_FUNC_ATTRIBUTE_NUM_REGS ? 16 : (int)hfunc->info.most_threads;
     return CUDA_SUCCESS;
 }
 
@@ -137,8 +123,7 @@ CUresult cuOccupancyMaxActiveBlocksPerMultiprocessor(int *numBlocks, CUfunction 
     TRY(standin_enter(__func__));
     standin_check(__func__, FUNCTION, func);
     REQUIRE(blockSize > 0 && blockSize <= MAX_BLOCK && !dynamicSMemSize, "the block is not valid");
-    int fitting = RESIDENT_THREADS / ((blockSize + 31) / 32 * 32);
-    *numBlocks = fitting < 16 ? fitting : 16;
+    *numBlocks = be_sim_blocks_per_sm(standin_simulator(), func->code, (size_t)blockSize, 0);
     return CUDA_SUCCESS;
 }
 
@@ -150,7 +135,9 @@ CUresult cuOccupancyMaxPotentialBlockSize(int *minGridSize, int *blockSize, CUfu
     standin_check(__func__, FUNCTION, func);
     REQUIRE(!blockSizeToDynamicSMemSize && !dynamicSMemSize && !blockSizeLimit,
             "the stand-in knows only the plain question");
-    *blockSize = MAX_BLOCK;
-    *minGridSize = MULTIPROCESSORS * (RESIDENT_THREADS / MAX_BLOCK);
+    size_t block = func->info.most_threads;
+    *blockSize = (int)block;
+    *minGridSize =
+        MULTIPROCESSORS * be_sim_blocks_per_sm(standin_simulator(), func->code, block, 0);
     return CUDA_SUCCESS;
 }

@@ -77,6 +77,7 @@ static void run_step(CUstream stream)
     } else if (standin_status() == CUDA_SUCCESS) {
         stream->clock += SECONDS_PER_OPERATION + SECONDS_PER_BYTE * (double)now->job.run(&now->job);
     }
+    free(now->job.launch);
     free(now);
 }
 

@@ -6,9 +6,7 @@
 #include "src/explain/record.h"
 
 #include <cstddef>
-#include <map>
 #include <set>
-#include <tuple>
 #include <vector>
 
 // A piece is a run of instructions with no branch or call inside. Pieces are numbered from 0, in
@@ -51,9 +49,14 @@ class Order
     bool is_settled = true;
 };
 
-struct Request : be_request {
+// One load or store, as the active threads of one warp make it together.
+struct Request {
+    uint64_t address[BE_WARP]; // of each active lane. An array starts at a multiple of 2^32.
+    uint32_t lanes;            // a bit for each active lane
+    uint32_t width;            // the bytes that each asks for: 1, 2, 4, 8 or 16
+    uint32_t cost, least;      // sectors in global memory, passes in shared memory
     uint32_t epoch;
-    bool is_shared;
+    bool is_store, is_shared;
 };
 
 // The counts of one launch.
@@ -70,8 +73,6 @@ class Tally
     void add_request(Request request);
 
     be_counts counts = {};
-    // Requests are of one kind if they agree in memory, width and cost.
-    std::map<std::tuple<bool, uint32_t, uint32_t>, be_request> kinds;
 };
 
 #endif

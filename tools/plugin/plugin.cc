@@ -1,5 +1,5 @@
-// The Oclgrind plug-in behind --explain. It listens to each thread, and at the end of a launch adds
-// a be_launch_counts to the file that the environment names.
+// The Oclgrind plug-in that counts for the exercises. It listens to each thread, and at the end of
+// a launch adds a be_launch_counts to the file that the environment names.
 #include "tools/plugin/history.h"
 
 #include <oclgrind/Context.h>
@@ -11,6 +11,7 @@
 #include <oclgrind/WorkItem.h>
 
 #include <algorithm>
+#include <map>
 #include <string>
 #include <utility>
 

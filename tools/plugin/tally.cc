@@ -15,7 +15,7 @@ bool is_active(uint32_t lanes, size_t lane)
 }
 
 // The different units of `unit` bytes that the lanes [first, first + count) ask for.
-std::vector<uint64_t> units(const be_request &request, uint64_t unit, size_t first = 0,
+std::vector<uint64_t> units(const Request &request, uint64_t unit, size_t first = 0,
                             size_t count = BE_WARP)
 {
     std::vector<uint64_t> found;
@@ -30,7 +30,7 @@ std::vector<uint64_t> units(const be_request &request, uint64_t unit, size_t fir
     return found;
 }
 
-void price_global(be_request &request)
+void price_global(Request &request)
 {
     size_t bytes = units(request, request.width).size() * request.width;
     request.cost = units(request, BE_SECTOR_BYTES).size();
@@ -39,7 +39,7 @@ void price_global(be_request &request)
 
 // The banks deliver 128 bytes in a pass, so 8-byte accesses go a half-warp at a time, and 16-byte
 // ones a quarter. Lanes that ask for the same word share it.
-void price_shared(be_request &request)
+void price_shared(Request &request)
 {
     size_t phase = std::min<size_t>(BE_WARP, BE_BANKS * BE_BANK_BYTES / request.width);
     for (size_t first = 0; first < BE_WARP; first += phase) {
@@ -70,8 +70,7 @@ struct Lane {
 
 void Tally::add_request(Request request)
 {
-    bool is_shared = request.is_shared;
-    if (is_shared) {
+    if (request.is_shared) {
         price_shared(request);
         counts.shared_requests++;
         counts.passes += request.cost;
@@ -82,12 +81,6 @@ void Tally::add_request(Request request)
         counts.sectors += request.cost;
         counts.least_sectors += request.least;
     }
-    be_request &kind =
-        kinds.try_emplace({is_shared, request.width, request.cost}, request).first->second;
-    kind.weight += request.cost;
-    be_request &typical = is_shared ? counts.typical_shared : counts.typical;
-    if (kind.weight > typical.weight)
-        typical = kind;
 }
 
 void Tally::add_warp(const Order &order, const History *histories, size_t lane_count)

@@ -87,6 +87,11 @@ const char *be_source_path(const be_source *source)
     return source->path;
 }
 
+const char *be_source_text(const be_source *source)
+{
+    return source->text;
+}
+
 int be_source_kernel_count(const be_source *source)
 {
     return source->kernel_count;

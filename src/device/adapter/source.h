@@ -33,6 +33,7 @@ typedef struct be_source be_source;
 be_source *be_source_parse(const char *path, const char *text, be_error *error);
 void be_source_free(be_source *source);
 const char *be_source_path(const be_source *source);
+const char *be_source_text(const be_source *source);
 int be_source_kernel_count(const be_source *source);
 const be_signature *be_source_kernel(const be_source *source, int index);
 

@@ -33,6 +33,11 @@ const char *be_simulated_compiler(const be_device *gpu)
     return be_is_simulated(gpu) ? context_of(gpu)->compiler : NULL;
 }
 
+bool be_simulator_checks(const be_device *gpu)
+{
+    return be_is_simulated(gpu) && context_of(gpu)->checks;
+}
+
 void be_count_launches(be_device *gpu, be_sim_counts *counts)
 {
     if (be_is_simulated(gpu))

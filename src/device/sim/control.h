@@ -12,6 +12,9 @@ bool be_is_simulated(const be_device *gpu);
 const char *be_simulated_card(const be_device *gpu);
 const char *be_simulated_compiler(const be_device *gpu);
 
+// False if BREAKEVEN_SIM_CHECKS has turned the checks off.
+bool be_simulator_checks(const be_device *gpu);
+
 // A simulated device runs unoptimised code with every check on. From this call on, it runs
 // optimised code with no checks, and adds to `counts`. NULL goes back to checking.
 void be_count_launches(be_device *gpu, be_sim_counts *counts);

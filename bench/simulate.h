@@ -1,0 +1,36 @@
+// A device stage on the simulator: checked, then counted, and never timed. docs/method.md gives the
+// reasons for each step.
+#ifndef BENCH_SIMULATE_H
+#define BENCH_SIMULATE_H
+
+#include "bench/measure.h"
+#include "bench/options.h"
+
+// The simulator's part of a run.
+typedef struct {
+    be_rig rig;
+    be_options options; // its stages are the device's, and its size is 0 unless one was typed
+} be_simulation;
+
+// If the rig's device is the simulator, moves it and the device's stages into `simulation`, so that
+// what is left to be timed has neither. Close both rigs in the end.
+bool be_split_off_simulation(be_rig *rig, be_options *options, be_simulation *simulation);
+
+// The size at which an operation is counted.
+size_t be_simulated_size(const be_options *options, const be_operation *operation);
+// Refuses a size that does not fit in memory, and warns on `err` of one that will take long.
+bool be_check_simulation(const be_lab *lab, const be_simulation *simulation, FILE *err,
+                         be_error *error);
+// Adds a simulated row for each stage. It fails only when a case itself cannot be set up.
+// `progress` may be NULL.
+bool be_simulate_stages(const be_simulation *simulation, be_results *results, FILE *progress,
+                        be_error *error);
+
+// --- The steps, for a caller that makes the calls itself.
+
+// From here until the end, the device runs optimised code, and the row gathers its counts.
+bool be_begin_counting(const be_rig *rig, be_row *row, be_error *error);
+// Gives the row the source of its lines, and the warnings since the last row.
+bool be_end_counting(const be_rig *rig, be_row *row, be_error *error);
+
+#endif
