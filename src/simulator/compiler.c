@@ -79,6 +79,9 @@ static void choose_flags(compilation *job)
     ADD(job, "-std=c++17", "-w", "-Wno-c++11-narrowing", "-Wno-register");
     // CUDA code casts float * to float4 * freely. A loop with no end must hang, and not vanish.
     ADD(job, "-fno-strict-aliasing", "-fno-finite-loops", "-fno-strict-return");
+    // It also hands unset values to shuffles, in the lanes whose values nobody reads.
+    ADD(job, "-Xclang",
+        job->clang->major >= 15 ? "-no-enable-noundef-analysis" : "-disable-noundef-analysis");
     ADD(job, "-gline-directives-only", "-fdebug-compilation-dir=.", "-fno-color-diagnostics");
     if (job->source->is_optimised)
         ADD(job, "-O3");

@@ -18,6 +18,7 @@ typedef enum __attribute__((packed)) {
     DO_ATOMIC,
     DO_FENCE,
     DO_ACTIVE_MASK,
+    DO_TEST_SPACE,
     DO_NOTHING, // a hint, which has no effect on results
 
     // From here on they are control instructions: other lanes of the warp may run in between.

@@ -44,7 +44,9 @@ static void lay_out_shared(be_sim_kernel *kernel, const bool *is_used)
     for (size_t i = 0; i < module->shared_arrays.count; i++) {
         const sim_shared_array *array = &module->shared_arrays.at[i];
         kernel->shared_offsets[i] = NOWHERE;
-        if (!is_used[i] || i == DYNAMIC_ARRAY)
+        if (is_used[i] && !array->bytes && !kernel->dynamic_name)
+            kernel->dynamic_name = array->name;
+        if (!is_used[i] || !array->bytes)
             continue;
         kernel->shared_offsets[i] = (uint32_t)end;
         end = round_up(end + array->bytes, WIDEST_ACCESS);

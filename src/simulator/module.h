@@ -57,7 +57,8 @@ struct be_sim_kernel {
     // Where each of the module's shared arrays lies in a block's memory, or NOWHERE. The dynamic
     // array comes last.
     uint32_t *shared_offsets;
-    bool needs_one_worker; // its blocks may wait for each other, or allocate memory
+    const char *dynamic_name; // or NULL
+    bool needs_one_worker;    // its blocks may wait for each other, or allocate memory
     bool atomics_need_order, needs_workspace;
 };
 

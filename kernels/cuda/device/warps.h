@@ -1,13 +1,27 @@
-// What the threads of a warp or a block do together. clang has __syncthreads() built in.
+// What the threads of a warp or a block do together.
 #pragma once
 
 #include "keywords.h"
 
 // clang-format off
-BE_INLINE int __syncthreads_count(int predicate) { return __nvvm_bar0_popc(predicate); }
-BE_INLINE int __syncthreads_and(int predicate) { return __nvvm_bar0_and(predicate); }
-BE_INLINE int __syncthreads_or(int predicate) { return __nvvm_bar0_or(predicate); }
-BE_INLINE void __syncwarp(unsigned mask = 0xffffffff) { __nvvm_bar_warp_sync(mask); }
+// clang has barriers built in, but version 14 moves loads of __shared__ variables across them.
+BE_INLINE void __be_syncthreads() { asm volatile("bar.sync 0;" : : : "memory"); }
+#define __syncthreads __be_syncthreads
+BE_INLINE void __syncwarp(unsigned mask = 0xffffffff)
+{ asm volatile("bar.warp.sync %0;" : : "r"(mask) : "memory"); }
+
+#define BE_BARRIER_VOTE(name, instructions) \
+    BE_INLINE int name(int vote) \
+    { \
+        int result; \
+        asm volatile("{ .reg .pred p; setp.ne.u32 p, %1, 0; " instructions " }" \
+                     : "=r"(result) : "r"(vote) : "memory"); \
+        return result; \
+    }
+BE_BARRIER_VOTE(__syncthreads_count, "bar.red.popc.u32 %0, 0, p;")
+BE_BARRIER_VOTE(__syncthreads_and, "bar.red.and.pred p, 0, p; selp.u32 %0, 1, 0, p;")
+BE_BARRIER_VOTE(__syncthreads_or, "bar.red.or.pred p, 0, p; selp.u32 %0, 1, 0, p;")
+#undef BE_BARRIER_VOTE
 
 BE_INLINE unsigned __activemask()
 {

@@ -26,9 +26,8 @@ sim_compute be_sim_float_add, be_sim_float_subtract, be_sim_float_multiply, be_s
     be_sim_classify;
 
 // moves.c
-sim_compute be_sim_move, be_sim_pack, be_sim_unpack, be_sim_shared_to_generic, be_sim_is_in_space,
-    be_sim_convert, be_sim_convert_pair, be_sim_set_predicate, be_sim_set, be_sim_select,
-    be_sim_select_by_sign;
+sim_compute be_sim_move, be_sim_pack, be_sim_unpack, be_sim_shared_to_generic, be_sim_convert,
+    be_sim_convert_pair, be_sim_set_predicate, be_sim_set, be_sim_select, be_sim_select_by_sign;
 
 // formats.c
 

@@ -47,18 +47,6 @@ void be_sim_shared_to_generic(const sim_instruction *op, const uint64_t *in, uin
     out[0] = widen_shared(extend(op->type, in[0]));
 }
 
-// Constants lie among the global windows, so only the simulator's list of regions could tell the
-// two apart. The opcode table therefore refuses isspacep.const.
-void be_sim_is_in_space(const sim_instruction *op, const uint64_t *in, uint64_t *out)
-{
-    uint32_t window = window_of(in[0]);
-    sim_space space = window == LOCAL_WINDOW                              ? LOCAL
-                      : window == ARGUMENT_WINDOW                         ? PARAMETER
-                      : window - FIRST_SHARED_WINDOW < MOST_SHARED_ARRAYS ? SHARED
-                                                                          : GLOBAL;
-    out[0] = space == op->space;
-}
-
 static double round_to_integer(double value, sim_rounding rounding)
 {
     return rounding == TO_ZERO    ? trunc(value)

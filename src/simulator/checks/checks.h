@@ -73,7 +73,8 @@ void be_sim_order_fence(const sim_step *step);
 void be_sim_order_lanes(sim_warp *warp, uint32_t lanes, uint32_t mask, bool is_syncwarp);
 void be_sim_order_arrival(sim_warp *warp, sim_barrier *barrier);
 void be_sim_order_opening(sim_block *block, sim_barrier *barrier);
-void be_sim_acquire(const sim_step *step, int lane, const sim_area *area, uint64_t at);
+// Says whether anything has been signalled there.
+bool be_sim_acquire(const sim_step *step, int lane, const sim_area *area, uint64_t at);
 void be_sim_publish(const sim_step *step, int lane, const sim_area *area, uint64_t at);
 void be_sim_forget_order(sim_block *block);
 

@@ -83,15 +83,21 @@ void be_sim_stop(sim_worker *worker, sim_topic topic, const char *format, ...)
     worker->run->has_stopped = true;
 }
 
-// A read that races with a write finds nothing there whenever it comes first. That is one bug.
-static bool follows_from_a_race(const sim_run *run, sim_topic unset)
+// A read that races with a write finds nothing there whenever it comes first. And threads that have
+// met at the wrong barrier are out of step at the later ones. Each of those is one bug.
+static bool causes(sim_topic cause, sim_topic effect)
 {
-    for (size_t i = 0; unset.kind == BE_SIM_UNINITIALISED && i < run->topics.count; i++) {
-        sim_topic race = run->topics.at[i];
-        if (race.kind == BE_SIM_RACE && race.window == unset.window &&
-            (race.place == unset.other || race.other == unset.other))
+    if (effect.kind == BE_SIM_UNINITIALISED)
+        return cause.kind == BE_SIM_RACE && cause.window == effect.window &&
+               (cause.place == effect.other || cause.other == effect.other);
+    return effect.is_warning && cause.kind == BE_SIM_BARRIER && !cause.is_warning && cause.other;
+}
+
+static bool is_consequence(const sim_run *run, sim_topic topic)
+{
+    for (size_t i = 0; i < run->topics.count; i++)
+        if (causes(run->topics.at[i], topic))
             return true;
-    }
     return false;
 }
 
@@ -100,7 +106,7 @@ static void drop_consequences(sim_run *run)
     be_sim_finding *findings = run->sim->findings.at;
     size_t kept = 0;
     for (size_t i = 0; i < run->sim->findings.count; i++) {
-        if (!findings[i].message || follows_from_a_race(run, run->topics.at[i]))
+        if (!findings[i].message || is_consequence(run, run->topics.at[i]))
             free(findings[i].message);
         else
             findings[kept++] = findings[i];

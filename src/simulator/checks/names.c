@@ -82,12 +82,14 @@ sim_array_name be_sim_name_array(const sim_step *step, uint64_t address, uint32_
     if (area.space == SHARED)
         declared =
             step->run->module->shared_arrays.at[window_of(address) - FIRST_SHARED_WINDOW].name;
+    if (window_of(address) == FIRST_SHARED_WINDOW + DYNAMIC_ARRAY)
+        declared = step->run->kernel->dynamic_name;
     if (declared) {
         be_sim_plain_name(declared, array.name.text, sizeof array.name.text);
-        array.is_single = area.size == element_bytes;
+        array.is_single = area.size == element_bytes && declared != step->run->kernel->dynamic_name;
     } else if (area.space == PARAMETER) {
         array.name = (sim_words){"(the kernel's arguments)"};
-    } else if (area.region) {
+    } else if (area.space == GLOBAL) {
         name_by_argument(step->run, address, &array);
     }
     return array;

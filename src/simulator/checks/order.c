@@ -108,18 +108,20 @@ static sim_clock_kind widest_reach(const sim_step *step, const sim_area *area)
     return is_within_block ? FENCED_FOR_BLOCK : FENCED_FOR_GRID;
 }
 
-void be_sim_acquire(const sim_step *step, int lane, const sim_area *area, uint64_t at)
+bool be_sim_acquire(const sim_step *step, int lane, const sim_area *area, uint64_t at)
 {
     const sim_checks *checks = step->run->checks;
+    bool is_signal = false;
     for (sim_clock_kind kind = FENCED_FOR_BLOCK;
          checks->signals.count && kind <= widest_reach(step, area); kind++) {
         uint64_t number = be_sim_get(&checks->clock_of_signal, key_of(step, area, at, kind));
         if (number) {
             be_sim_learn(step->run, &step->warp->clocks[KNOWN][lane],
                          checks->signals.at[number - 1]);
-            step->warp->block->has_clocks = true;
+            step->warp->block->has_clocks = is_signal = true;
         }
     }
+    return is_signal;
 }
 
 void be_sim_publish(const sim_step *step, int lane, const sim_area *area, uint64_t at)

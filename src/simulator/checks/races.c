@@ -168,6 +168,15 @@ static inline void check_word(const watch *on, uint64_t word, uint64_t mine, con
     }
 }
 
+// An atomic that takes in a signal comes after the earlier atomics there, and stands for them. So
+// the last block to count itself in may reset the counter.
+static void forget_atomics(const watch *on, uint64_t word)
+{
+    for (sim_plane *plane = on->pages[word / PAGE_WORDS]; plane; plane = plane->next)
+        if (kind_of_record(plane->records[word % PAGE_WORDS]) == ATOMIC)
+            plane->records[word % PAGE_WORDS] = 0;
+}
+
 // In global memory, programs use volatile for flags. In shared memory they use it in the belief
 // that a warp runs in step, so there a volatile write is a signal only after a fence.
 static sim_access_kind kind_of_access(const sim_step *step, const sim_area *area, int lane)
@@ -202,8 +211,9 @@ void be_sim_check_races(const sim_step *step, const sim_access *access, uint32_t
     EACH_LANE (lane, on.pages ? access->lanes : 0) {
         uint64_t at = access->at[lane];
         sim_access_kind kind = kind_of_access(step, area, lane);
-        if (kind >= STRONG_READ && step->op->action != DO_STORE)
-            be_sim_acquire(step, lane, area, at);
+        if (kind >= STRONG_READ && step->op->action != DO_STORE &&
+            be_sim_acquire(step, lane, area, at) && kind == ATOMIC)
+            forget_atomics(&on, at / WORD);
         const sim_clock *known = warp->clocks[KNOWN][lane];
         uint64_t mine = number_of_thread(warp, lane) << on.checks.thread_shift | common |
                         (uint64_t)kind << KIND_SHIFT | bytes << at % WORD;

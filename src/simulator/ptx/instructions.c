@@ -222,11 +222,13 @@ void be_ptx_read_instruction(ptx_parser *parser, ptx_token opcode, sim_operand g
         be_ptx_fail(parser, "'%s' moves more than 16 bytes", spelled.text);
 
     size_t start = parser->module->code.count;
+    parser->spelling = spelled.text;
     be_ptx_read_operands(parser, &op, row->shape);
     if (strstr(spelled.text, "cache_hint") && be_ptx_accept(parser, ","))
         be_ptx_read_input(parser, U64);
     if (!be_ptx_is(parser->token, ";"))
-        be_ptx_fail(parser, "'%s' should end with ';' here", spelled.text);
+        be_ptx_unexpected(parser, "';'");
+    parser->spelling = NULL;
     be_ptx_take(parser);
 
     if (op.compute)

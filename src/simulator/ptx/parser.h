@@ -22,9 +22,10 @@ typedef struct {
     ptx_token name;
     enum { REGISTERS, LABEL, BRANCH_TABLE, PROTOTYPE, FUNCTION, AT_ADDRESS, FRAME_SLOT } kind;
     uint64_t value; // the first register, an instruction, a number in a list, or an address
-    uint32_t count; // of registers (0 for one with no number), of targets, or of bytes
-    uint8_t bytes;  // of a register, as in sim_operand
-    size_t hidden;  // the earlier symbol with the same hash, plus 1
+    // Of registers (0 for one with no number), targets or bytes. For a shared array, its number.
+    uint32_t count;
+    uint8_t bytes; // of a register, as in sim_operand
+    size_t hidden; // the earlier symbol with the same hash, plus 1
 } ptx_symbol;
 
 // A use of a label that may not have been seen yet.
@@ -40,7 +41,7 @@ typedef struct {
 } ptx_constant;
 
 typedef struct {
-    size_t symbols, jumps;
+    size_t outer_start, jumps;
     uint32_t frame_end;
 } ptx_scope;
 
@@ -60,6 +61,8 @@ typedef struct {
     uint32_t registers;     // that it has declared
     uint32_t frame_end;     // of the variables that are in scope
     uint32_t place;         // of the next instruction
+    const char *spelling;   // of the instruction whose operands are being read, or NULL
+    size_t scope_start;     // among the symbols
 } ptx_parser;
 
 // tokens.c
@@ -73,6 +76,8 @@ void be_ptx_expect(ptx_parser *parser, const char *text);
 ptx_token be_ptx_name(ptx_parser *parser);
 uint64_t be_ptx_literal(ptx_parser *parser, sim_type type);
 uint32_t be_ptx_count(ptx_parser *parser, uint32_t most);
+// Looks ahead at a list with commas, which any of the characters in `ends` closes.
+uint32_t be_ptx_count_items(const ptx_parser *parser, const char *ends);
 sim_type be_ptx_type(ptx_token token); // NO_TYPE if it names none
 
 // symbols.c
@@ -82,7 +87,7 @@ bool be_ptx_find(const ptx_parser *parser, ptx_token name, ptx_symbol *found);
 ptx_symbol be_ptx_known(ptx_parser *parser, ptx_token name);
 uint64_t be_ptx_address_of(ptx_parser *parser, ptx_symbol symbol);
 void be_ptx_jump(ptx_parser *parser, bool is_in_table, size_t user); // takes the label's name
-ptx_scope be_ptx_open_scope(const ptx_parser *parser);
+ptx_scope be_ptx_open_scope(ptx_parser *parser);
 void be_ptx_close_scope(ptx_parser *parser, ptx_scope scope);
 
 // places.c

@@ -32,12 +32,10 @@ static void read_vector(ptx_parser *parser, sim_instruction *op, bool is_output)
         be_ptx_expect(parser, "}");
 }
 
-// The type of each part of "{%r1, %r2}", whose number is found by looking ahead.
+// The type of each part of "{%r1, %r2}".
 static sim_type part_type(ptx_parser *parser, sim_instruction *op)
 {
-    int parts = 1;
-    for (size_t i = 0, length = strcspn(parser->rest, "};"); i < length; i++)
-        parts += parser->rest[i] == ',';
+    int parts = (int)be_ptx_count_items(parser, "};");
     int bits = bits_of(op->type) / parts;
     if (parts == 3 || parts > 4 || bits < 8) {
         be_ptx_fail(parser, "this mov cannot have %d parts", parts);

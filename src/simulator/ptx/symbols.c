@@ -21,17 +21,6 @@ static void make_newest(ptx_parser *parser, ptx_token name, size_t number)
         be_ptx_need(parser, NULL);
 }
 
-void be_ptx_declare(ptx_parser *parser, ptx_symbol symbol)
-{
-    ptx_symbol *added = be_ptx_need(parser, SIM_APPEND(parser->symbols));
-    if (!added)
-        return;
-    *added = symbol;
-    added->hidden =
-        be_sim_get(&parser->symbol_of_hash, hash_of(symbol.name.text, symbol.name.length));
-    make_newest(parser, symbol.name, parser->symbols.count);
-}
-
 // The newest symbol of this name, plus 1. With a number, it must be registers that include that.
 static size_t newest(const ptx_parser *parser, const char *text, int length, long number)
 {
@@ -44,6 +33,21 @@ static size_t newest(const ptx_parser *parser, const char *text, int length, lon
             break;
     }
     return at;
+}
+
+void be_ptx_declare(ptx_parser *parser, ptx_symbol symbol)
+{
+    bool may_repeat = symbol.kind == REGISTERS || (symbol.kind == AT_ADDRESS && symbol.count);
+    if (!may_repeat &&
+        newest(parser, symbol.name.text, symbol.name.length, -1) > parser->scope_start)
+        be_ptx_fail(parser, "%.*s is defined twice", TOKEN_TEXT(symbol.name));
+    ptx_symbol *added = be_ptx_need(parser, SIM_APPEND(parser->symbols));
+    if (!added)
+        return;
+    *added = symbol;
+    added->hidden =
+        be_sim_get(&parser->symbol_of_hash, hash_of(symbol.name.text, symbol.name.length));
+    make_newest(parser, symbol.name, parser->symbols.count);
 }
 
 // ".reg .b32 %r<5>" declares %r0 to %r4.
@@ -88,7 +92,7 @@ uint64_t be_ptx_address_of(ptx_parser *parser, ptx_symbol symbol)
     if (array < MOST_SHARED_ARRAYS && parser->function) {
         uint32_t *used = be_ptx_need(parser, SIM_APPEND(parser->function->shared_arrays));
         if (used)
-            *used = array;
+            *used = symbol.count;
     }
     return symbol.value;
 }
@@ -100,9 +104,11 @@ void be_ptx_jump(ptx_parser *parser, bool is_in_table, size_t user)
         *jump = (ptx_jump){be_ptx_name(parser), is_in_table, (uint32_t)user};
 }
 
-ptx_scope be_ptx_open_scope(const ptx_parser *parser)
+ptx_scope be_ptx_open_scope(ptx_parser *parser)
 {
-    return (ptx_scope){parser->symbols.count, parser->jumps.count, parser->frame_end};
+    ptx_scope scope = {parser->scope_start, parser->jumps.count, parser->frame_end};
+    parser->scope_start = parser->symbols.count;
+    return scope;
 }
 
 // A jump to a label that is still unknown is left for the scope around this one.
@@ -120,9 +126,10 @@ void be_ptx_close_scope(ptx_parser *parser, ptx_scope scope)
             parser->module->code.at[jump.user].target = (uint32_t)label.value;
     }
     parser->jumps.count = left;
-    while (parser->symbols.count > scope.symbols) {
+    while (parser->symbols.count > parser->scope_start) {
         const ptx_symbol *symbol = &parser->symbols.at[--parser->symbols.count];
         make_newest(parser, symbol->name, symbol->hidden);
     }
+    parser->scope_start = scope.outer_start;
     parser->frame_end = scope.frame_end;
 }

@@ -14,10 +14,12 @@ void be_ptx_fail(ptx_parser *parser, const char *format, ...)
 {
     if (parser->has_failed)
         return;
-    char cause[1024];
+    char cause[1024] = "";
+    if (parser->spelling)
+        be_format(cause, sizeof cause, "in '%s', ", parser->spelling);
     va_list values;
     va_start(values, format);
-    vsnprintf(cause, sizeof cause, format, values);
+    vsnprintf(cause + strlen(cause), sizeof cause - strlen(cause), format, values);
     va_end(values);
 
     be_sim_line source = {0};
@@ -207,4 +209,12 @@ sim_type be_ptx_type(ptx_token token)
         if (be_ptx_is(token, names[type]))
             return (sim_type)type;
     return NO_TYPE;
+}
+
+uint32_t be_ptx_count_items(const ptx_parser *parser, const char *ends)
+{
+    uint32_t items = 1;
+    for (size_t i = 0, length = strcspn(parser->rest, ends); i < length; i++)
+        items += parser->rest[i] == ',';
+    return items;
 }

@@ -45,10 +45,10 @@ ptx_variable be_ptx_read_declaration(ptx_parser *parser)
         variable.type = B8;
     }
     variable.bytes *= (uint64_t)bytes_of(variable.type);
-    if (variable.alignment < variable.bytes)
-        variable.alignment = (uint32_t)variable.bytes;
     if (variable.alignment & (variable.alignment - 1))
         be_ptx_fail(parser, "the alignment %u is not a power of 2", variable.alignment);
+    if (variable.alignment < variable.bytes)
+        variable.alignment = (uint32_t)variable.bytes;
     variable.name = be_ptx_name(parser);
     while (be_ptx_accept(parser, "[")) {
         uint64_t length = be_ptx_is(parser->token, "]") ? 0 : be_ptx_literal(parser, U64);
@@ -113,7 +113,8 @@ static char *plain_name(ptx_parser *parser, ptx_token token)
     return be_ptx_need(parser, strdup(name));
 }
 
-// Every `extern __shared__` array is the same one, whose size the launch gives.
+// Every `extern __shared__` array is the dynamic one. Its own entry in the list only keeps its
+// name.
 static void read_shared(ptx_parser *parser)
 {
     be_sim_module *module = parser->module;
@@ -123,22 +124,14 @@ static void read_shared(ptx_parser *parser)
                     TOKEN_TEXT(variable.name));
     if (module->shared_arrays.count == MOST_SHARED_ARRAYS)
         be_ptx_fail(parser, "a file may have %d shared arrays at most", MOST_SHARED_ARRAYS - 2);
-    if (parser->has_failed)
+    uint32_t number = (uint32_t)module->shared_arrays.count;
+    sim_shared_array *array = parser->has_failed ? NULL : SIM_APPEND(module->shared_arrays);
+    if (!be_ptx_need(parser, array))
         return;
-    sim_shared_array *array = variable.bytes
-                                  ? be_ptx_need(parser, SIM_APPEND(module->shared_arrays))
-                                  : &module->shared_arrays.at[DYNAMIC_ARRAY];
-    if (!array)
-        return;
-    char *name = plain_name(parser, variable.name);
-    if (array->name && name && strcmp(array->name, name) != 0) { // which of them is meant?
-        free(name);
-        name = be_ptx_need(parser, strdup("(extern __shared__)"));
-    }
-    free(array->name);
-    *array = (sim_shared_array){name, (uint32_t)variable.bytes, variable.alignment};
-    uint64_t address = start_of_shared((uint64_t)(array - module->shared_arrays.at));
-    be_ptx_declare(parser, (ptx_symbol){variable.name, AT_ADDRESS, address, 0, 0, 0});
+    *array = (sim_shared_array){plain_name(parser, variable.name), (uint32_t)variable.bytes,
+                                variable.alignment};
+    uint64_t address = start_of_shared(variable.bytes ? number : DYNAMIC_ARRAY);
+    be_ptx_declare(parser, (ptx_symbol){variable.name, AT_ADDRESS, address, number, 0, 0});
 }
 
 // An address, as in "generic(table)+8".
@@ -190,6 +183,8 @@ static void read_global(ptx_parser *parser, bool is_constant)
 {
     be_sim_module *module = parser->module;
     ptx_variable variable = be_ptx_read_declaration(parser);
+    if (!variable.bytes && be_ptx_is(parser->token, "=")) // as in "table[] = {1, 2}"
+        variable.bytes = be_ptx_count_items(parser, ";") * (uint64_t)bytes_of(variable.type);
     uint64_t *address = parser->has_failed ? NULL : SIM_APPEND(module->variables);
     if (!be_ptx_need(parser, address))
         return;

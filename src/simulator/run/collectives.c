@@ -129,7 +129,7 @@ static void find_result(const sim_step *step, const meeting *met, int lane, uint
     if (op->target == MATCH) {
         uint32_t peers = lanes_with(met, group, met->value[lane]);
         out[1] = peers == group;
-        out[0] = op->mode == MODE_ANY ? peers : peers == group ? met->mask[lane] : 0;
+        out[0] = op->mode == MODE_ANY ? peers : peers == group ? group : 0;
     } else if (op->target == VOTE) {
         out[0] = vote(op->mode, lanes_with(met, group, 1), group);
     } else {

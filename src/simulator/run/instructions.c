@@ -128,6 +128,14 @@ static void read_special(const sim_step *step)
     }
 }
 
+static void test_space(const sim_step *step)
+{
+    EACH_LANE (lane, step->lanes) {
+        sim_area area = be_sim_find_area(step, read_lane(step, step->op->in[0], lane));
+        write_lane(step, step->op->out[0], lane, area.space == step->op->space);
+    }
+}
+
 static void load_argument(const sim_step *step)
 {
     uint64_t value = 0;
@@ -230,6 +238,9 @@ static inline void execute(const sim_step *step)
     case DO_FENCE: // memory here is always up to date, so only the checks care
         if (step->run->checks)
             be_sim_order_fence(step);
+        break;
+    case DO_TEST_SPACE:
+        test_space(step);
         break;
     case DO_ACTIVE_MASK:
         broadcast(step, step->lanes);
