@@ -5,6 +5,8 @@
 TEST_PROGRAMS := $(patsubst %.c,$(BUILD)/%,$(sort $(wildcard tests/test_*.c)))
 TEST_SUPPORT := $(sort $(wildcard tests/support/*.c))
 FAULTS_PROGRAM := $(if $(wildcard tests/faults/arrays.c),$(BUILD)/tests/every_array_call)
+PTX_RUNNER := $(BUILD)/tests/run_ptx
+KERNELS_PROGRAM := $(if $(wildcard tests/kernels/launch.c),$(BUILD)/tests/launch_kernels)
 TEST_CACHE := $(BUILD)/test-cache
 STANDIN_SOURCES := $(sort $(wildcard tests/standin/*.c))
 STANDIN := $(BUILD)/tests/standin/libcuda.so.1
@@ -38,7 +40,16 @@ $(FAULTS_PROGRAM): $(call objects,tests/faults/arrays.c) $(LIBRARY)
 	$(call step,LINK)
 	$(Q)$(LINK)
 
-test-programs: $(TEST_PROGRAMS) $(FAULTS_PROGRAM)
+# The simulator, as the Python tests in tests/ptx use it.
+$(PTX_RUNNER): $(call objects,$(wildcard tests/ptx/*.c)) $(LIBRARY)
+	$(call step,LINK)
+	$(Q)$(LINK)
+
+$(KERNELS_PROGRAM): $(call objects,tests/kernels/launch.c) $(LIBRARY)
+	$(call step,LINK)
+	$(Q)$(LINK)
+
+test-programs: $(TEST_PROGRAMS) $(FAULTS_PROGRAM) $(PTX_RUNNER) $(KERNELS_PROGRAM)
 
 test: all test-programs
 	$(Q)$(TEST_ENVIRONMENT) $(TEST_WRAPPER) scripts/run-tests $(TEST_PROGRAMS)

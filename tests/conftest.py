@@ -198,3 +198,9 @@ def preload(tmp_path):
         return {"LD_PRELOAD": str(library)}
 
     return compile_library
+
+
+@pytest.fixture(scope="session")
+def launcher(build):
+    """The program that runs the kernels in tests/kernels on the simulator."""
+    return build / "tests/launch_kernels"
