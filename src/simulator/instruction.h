@@ -104,6 +104,7 @@ enum {
     UPDATES = 1 << 23,    // a volatile store of what a volatile load has just given
     PACKS = 1 << 24,      // the inputs are laid side by side
     SELECTS = 1 << 25,    // the third input chooses one of the first two
+    SIMPLE = 1 << 26,     // a plain load or store of one whole register, at an address in another
     OR_PREDICATES = 1 << 27,
     MOVES = 1 << 28, // the result is the input
 };

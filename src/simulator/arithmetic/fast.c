@@ -27,6 +27,12 @@ static inline uint32_t unsigned_quotient(uint32_t a, uint32_t b)
     return b == 0 ? UINT32_MAX : (uint32_t)((double)a / b);
 }
 
+#ifdef __clang__
+#define INDEPENDENT _Pragma("clang loop vectorize(assume_safety)")
+#else
+#define INDEPENDENT _Pragma("GCC ivdep")
+#endif
+
 #define A(type) a->type[lane]
 #define B(type) b->type[lane]
 #define C(type) c->type[lane]
@@ -145,14 +151,12 @@ static inline uint32_t unsigned_quotient(uint32_t a, uint32_t b)
     static void name(sim_cell *to, const sim_cell *a, __attribute__((unused)) const sim_cell *b, \
                      __attribute__((unused)) const sim_cell *c)
 
-// The result is gathered apart, because `to` may be an input.
+// `to` may be an input, but then they are of one width, so no lane disturbs another.
 #define DEFINE_ARITHMETIC(name, spellings, type, value) \
     FUNCTION(name) \
     { \
-        sim_cell result; \
-        EVERY_LANE (lane) \
-            result.type[lane] = (value); \
-        memcpy(to->type, result.type, sizeof result.type); \
+        INDEPENDENT EVERY_LANE (lane) \
+            to->type[lane] = (value); \
     }
 
 #define DEFINE_COMPARISON(name, spellings, condition) \

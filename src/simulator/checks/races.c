@@ -37,7 +37,8 @@ typedef struct {
     const sim_area *area;
     sim_plane **pages;
     sim_checks checks;
-    uint32_t block_synced, warp_synced;
+    uint32_t width, block_synced, warp_synced;
+    uint32_t expiry; // no thread is left that could race with an access before this time
 } watch;
 
 // The highest bit in which two records' threads differ says how far apart they are.
@@ -133,7 +134,8 @@ static inline int level_of(uint64_t apart)
 
 // Of many like accesses, such as reads, a word keeps the two whose threads are furthest apart. A
 // later write that a barrier does not order after them all then races with at least one of the two.
-static inline void check_word(const watch *on, uint64_t word, uint64_t mine, const sim_clock *known)
+static inline __attribute__((always_inline)) void check_word(const watch *on, uint64_t word,
+                                                             uint64_t mine, const sim_clock *known)
 {
     uint64_t *vacant = NULL;
     uint64_t *like[2] = {NULL, NULL};
@@ -143,8 +145,8 @@ static inline void check_word(const watch *on, uint64_t word, uint64_t mine, con
     for (; *link; link = &(*link)->next, planes++) {
         slot = &(*link)->records[word % PAGE_WORDS];
         uint64_t theirs = *slot;
-        if (on->area->space == SHARED && time_of_record(&on->checks, theirs) < on->block_synced) {
-            theirs = *slot = 0; // no thread that could race with it is left
+        if (time_of_record(&on->checks, theirs) < on->expiry) {
+            theirs = *slot = 0;
         } else if (!(theirs & mine & BYTES_MASK)) {
             // Another part of the word, or no record.
         } else if (!is_ordered(on, theirs, mine, known)) {
@@ -195,35 +197,59 @@ static sim_access_kind kind_of_access(const sim_step *step, const sim_area *area
     return op->flags & UPDATES ? UPDATE : STRONG_WRITE;
 }
 
+static void check_lane(const watch *on, int lane, uint64_t at, uint64_t record, bool is_unchanged)
+{
+    const sim_step *step = on->step;
+    sim_access_kind kind = kind_of_access(step, on->area, lane);
+    if (kind >= STRONG_READ && step->op->action != DO_STORE &&
+        be_sim_acquire(step, lane, on->area, at) && kind == ATOMIC)
+        forget_atomics(on, at / WORD);
+    const sim_clock *known = step->warp->clocks[KNOWN][lane];
+    uint64_t mine = with_kind(record, kind);
+    for (uint64_t word = at / WORD; word * WORD < at + on->width; word++)
+        check_word(on, word,
+                   kind == WRITE && is_unchanged ? look_for_agreement(on, word, mine, known) : mine,
+                   known);
+    if (kind >= STRONG_WRITE && !(kind == SWAP && is_unchanged))
+        be_sim_publish(step, lane, on->area, at);
+}
+
+// Of neighbouring lanes that read the same place, the first and the last show every race.
+static uint32_t lanes_in_between(const sim_access *access)
+{
+    uint32_t as_next = 0;
+    for (int lane = 0; lane < LANES - 1; lane++)
+        as_next |= lane_if(lane, access->at[lane] == access->at[lane + 1]);
+    as_next &= access->lanes & access->lanes >> 1;
+    return as_next & as_next << 1;
+}
+
 void be_sim_check_races(const sim_step *step, const sim_access *access, uint32_t unchanged)
 {
-    sim_warp *warp = step->warp;
-    const sim_area *area = &access->area;
-    watch on = {step,
-                area,
-                be_sim_history_of(step->run, area),
-                *step->run->checks,
-                warp->block->synced,
-                warp->synced};
-    uint64_t common = (uint64_t)warp->block->time << on.checks.time_shift |
-                      (uint64_t)place_of_step(step) << PLACE_SHIFT;
-    uint32_t bytes = (uint32_t)low_bits(access->width < WORD ? (int)access->width : WORD);
-    EACH_LANE (lane, on.pages ? access->lanes : 0) {
+    const sim_warp *warp = step->warp;
+    const sim_checks *checks = step->run->checks;
+    const watch on = {.step = step,
+                      .area = &access->area,
+                      .pages = be_sim_history_of(step->run, &access->area),
+                      .checks = *checks,
+                      .width = access->width,
+                      .block_synced = warp->block->synced,
+                      .warp_synced = warp->synced,
+                      .expiry = access->area.space == SHARED ? warp->block->synced : 0};
+    uint64_t of_lane_0 = number_of_thread(warp, 0) << checks->thread_shift |
+                         (uint64_t)warp->block->time << checks->time_shift |
+                         (uint64_t)place_of_step(step) << PLACE_SHIFT;
+    uint64_t bytes = low_bits(access->width < WORD ? (int)access->width : WORD);
+    uint32_t lanes = on.pages ? access->lanes : 0;
+    bool is_plain_read = kind_of_access(step, on.area, 0) == READ && !warp->block->has_clocks;
+    if (is_plain_read)
+        lanes &= ~lanes_in_between(access);
+    EACH_LANE (lane, lanes) {
         uint64_t at = access->at[lane];
-        sim_access_kind kind = kind_of_access(step, area, lane);
-        if (kind >= STRONG_READ && step->op->action != DO_STORE &&
-            be_sim_acquire(step, lane, area, at) && kind == ATOMIC)
-            forget_atomics(&on, at / WORD);
-        const sim_clock *known = warp->clocks[KNOWN][lane];
-        uint64_t mine = number_of_thread(warp, lane) << on.checks.thread_shift | common |
-                        (uint64_t)kind << KIND_SHIFT | bytes << at % WORD;
-        for (uint64_t word = at / WORD; word * WORD < at + access->width; word++)
-            check_word(&on, word,
-                       kind == WRITE && has_lane(unchanged, lane)
-                           ? look_for_agreement(&on, word, mine, known)
-                           : mine,
-                       known);
-        if (kind >= STRONG_WRITE && !(kind == SWAP && has_lane(unchanged, lane)))
-            be_sim_publish(step, lane, area, at);
+        uint64_t record = of_lane_0 | (uint64_t)lane << on.checks.thread_shift | bytes << at % WORD;
+        if (is_plain_read && on.width <= WORD) // the commonest case, with less to decide
+            check_word(&on, at / WORD, with_kind(record, READ), NULL);
+        else
+            check_lane(&on, lane, at, record, has_lane(unchanged, lane));
     }
 }

@@ -133,12 +133,24 @@ static void follow_atomic(const sim_step *step, const sim_access *access, int la
         be_sim_set_origin(step, op->out[0], lane, old);
 }
 
+// Whether every byte of the access is set, as is nearly always so.
+static bool is_all_set(const sim_access *access)
+{
+    const uint16_t *bitmap = access->area.region->initialised;
+    uint32_t unset = 0;
+    EACH_LANE (lane, bitmap ? access->lanes : 0) {
+        uint64_t at = access->at[lane];
+        unset |= ~(uint32_t)bitmap[at / BITS_IN_ENTRY] >> at % BITS_IN_ENTRY;
+    }
+    return (unset & low_bits((int)access->width)) == 0;
+}
+
 void be_sim_follow_access(const sim_step *step, const sim_access *access)
 {
     const sim_area *area = &access->area;
     bool is_load = !is_store(step->op);
     bool has_doubts = step->frame->doubts;
-    if (area->region && !area->region->initialised && (is_load || !has_doubts))
+    if (area->region && (is_load || !has_doubts) && is_all_set(access))
         return;
     EACH_LANE (lane, access->lanes) {
         if (is_load) {

@@ -33,8 +33,8 @@ void be_sim_report_hang(const sim_step *step)
     sim_topic topic = topic_at(step, BE_SIM_HANG);
     if (!step->warp->has_polled)
         be_sim_stop(step->worker, topic,
-                    "%s is still running here after %" PRIu64 " steps in which no block has ended. "
-                    "Can the loop's condition ever become false?",
+                    "%s is still running here, and no block has ended within the limit of %" PRIu64
+                    " steps. Can the loop's condition ever become false?",
                     thread.text, run->step_limit);
     else if (run->started < run->blocks)
         be_sim_stop(step->worker, topic,

@@ -122,6 +122,14 @@ static void shorten_access(const body *work, sim_instruction *op)
     }
 }
 
+static bool is_simple(const sim_instruction *op)
+{
+    sim_operand value = op->action == DO_LOAD ? op->out[0] : op->in[1];
+    return (op->action == DO_LOAD || op->action == DO_STORE) && op->elements == 1 &&
+           !(op->flags & (VOLATILE | STRONG)) && bytes_of(op->type) == value.bytes &&
+           op->in[0].bytes == 8 && value.cell != op->in[0].cell;
+}
+
 // A compiler copies a struct by shifting its bytes into place, and sets a bit-field by clearing its
 // bits first. Either way, the bits beside them may never have been set.
 static bool makes_room(const body *work, sim_operand operand)
@@ -172,6 +180,8 @@ static void study_instructions(body *work)
         sim_instruction *op = &work->code[at];
         if (op->action == DO_LOAD || op->action == DO_STORE)
             shorten_access(work, op);
+        if (is_simple(op))
+            op->flags |= SIMPLE;
         if (op->action == DO_STORE && (op->flags & VOLATILE) &&
             comes_from_volatile(work, op->in[1], LONGEST_UPDATE))
             op->flags |= UPDATES;

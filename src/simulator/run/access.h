@@ -44,6 +44,22 @@ uint64_t be_sim_fetch(const sim_warp *warp, const sim_area *area, int lane, uint
 void be_sim_put_value(const sim_warp *warp, const sim_area *area, int lane, uint64_t at,
                       uint32_t bytes, uint64_t value);
 
+static inline sim_area be_sim_find_shared_or_global(const sim_step *step, uint64_t address)
+{
+    const sim_run *run = step->run;
+    uint32_t array = window_of(address) - FIRST_SHARED_WINDOW;
+    if (array < run->module->shared_arrays.count && run->kernel->shared_offsets[array] != NOWHERE)
+        return (sim_area){SHARED, start_of_shared(array),
+                          array == DYNAMIC_ARRAY ? run->launch->shared_bytes
+                                                 : run->module->shared_arrays.at[array].bytes,
+                          &step->warp->block->shared, run->kernel->shared_offsets[array]};
+    sim_region *region = region_at(run->sim, address);
+    if (!region || region->is_constant)
+        return (sim_area){0};
+    return (sim_area){GLOBAL, start_of(window_of(address)), region->bytes ? region->size : 0,
+                      region, 0};
+}
+
 sim_area be_sim_find_area(const sim_step *step, uint64_t address);
 sim_area be_sim_local_area(const sim_step *step);
 bool be_sim_may_use(const sim_instruction *op, const sim_area *area);

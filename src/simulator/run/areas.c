@@ -10,32 +10,18 @@ sim_area be_sim_local_area(const sim_step *step)
                       .size = step->frame->base + step->frame->function->local_bytes};
 }
 
-static sim_area shared_area(const sim_step *step, uint32_t array)
-{
-    const sim_run *run = step->run;
-    if (array >= run->module->shared_arrays.count || run->kernel->shared_offsets[array] == NOWHERE)
-        return (sim_area){0};
-    return (sim_area){.space = SHARED,
-                      .start = start_of_shared(array),
-                      .size = array == DYNAMIC_ARRAY ? run->launch->shared_bytes
-                                                     : run->module->shared_arrays.at[array].bytes,
-                      .region = &step->warp->block->shared,
-                      .base = run->kernel->shared_offsets[array]};
-}
-
 sim_area be_sim_find_area(const sim_step *step, uint64_t address)
 {
     uint32_t window = window_of(address);
     sim_region *region = region_at(step->run->sim, address);
-    if (region)
-        return (sim_area){region->is_constant ? CONSTANT : GLOBAL, start_of(window),
-                          region->bytes ? region->size : 0, region, 0};
+    if (region && region->is_constant)
+        return (sim_area){CONSTANT, start_of(window), region->size, region, 0};
     if (window == LOCAL_WINDOW)
         return be_sim_local_area(step);
     if (window == ARGUMENT_WINDOW)
         return (sim_area){PARAMETER, start_of(window), step->run->arguments.size,
                           &step->run->arguments, 0};
-    return shared_area(step, window - FIRST_SHARED_WINDOW);
+    return be_sim_find_shared_or_global(step, address);
 }
 
 bool be_sim_may_use(const sim_instruction *op, const sim_area *area)

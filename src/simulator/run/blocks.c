@@ -10,9 +10,10 @@
 #include <sched.h>
 #include <stdlib.h>
 
-// What a spin costs towards the limit on steps, if nothing has been written since the last one. So
-// a wait that nobody will end is found in a second, and not in a minute.
-enum { STEPS_OF_A_VAIN_SPIN = 1024 };
+// A round in which every block spins and nothing is written costs extra steps: so many for each
+// spin, and a share of the whole limit if a warp has got nowhere. So a wait that nobody will end is
+// found in a second, and not in a minute.
+enum { STEPS_OF_A_VAIN_SPIN = 1024, MOST_STUCK_ROUNDS = 32 };
 
 uint32_t be_sim_random(sim_block *block, uint32_t choices)
 {
@@ -94,6 +95,7 @@ static void start_warp(sim_block *block, uint32_t number)
     warp->existing = warp->alive = (uint32_t)low_bits(left < LANES ? (int)left : LANES);
     warp->local_words = warp->poll_count = warp->synced = 0;
     warp->released = warp->strayed = warp->bad_index.lanes = 0;
+    warp->after_last_turn = 0;
     warp->has_polled = warp->has_polled_in_vain = false;
     memset(warp->polls, 0, sizeof warp->polls);
     sim_frame *frame = be_sim_enter(warp, kernel, NULL);
@@ -189,7 +191,7 @@ static uint64_t run_resident(sim_worker *worker, bool *all_spin)
 {
     uint64_t left = 0;
     *all_spin = true;
-    worker->has_changed_memory = false;
+    worker->has_changed_memory = worker->has_stuck_warp = false;
     worker->spins = 0;
     for (sim_block **link = &worker->running; *link;) {
         sim_block *block = *link;
@@ -203,7 +205,8 @@ static uint64_t run_resident(sim_worker *worker, bool *all_spin)
         }
     }
     if (*all_spin && !worker->has_changed_memory)
-        worker->steps += worker->spins * STEPS_OF_A_VAIN_SPIN;
+        worker->steps += worker->spins * STEPS_OF_A_VAIN_SPIN +
+                         (worker->has_stuck_warp ? worker->run->step_limit / MOST_STUCK_ROUNDS : 0);
     return left;
 }
 

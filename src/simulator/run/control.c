@@ -1,8 +1,31 @@
 // Branches, calls and the other instructions that decide what a path runs next.
 #include "src/simulator/checks/checks.h"
 #include "src/simulator/run/run.h"
+#include "src/support/mix.h"
 
 #include <inttypes.h>
+
+static uint64_t add_to_hash(uint64_t hash, const uint32_t *words, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        hash = hash * BE_MIX_STEP + words[i];
+    return hash;
+}
+
+// Whether a whole turn has left the registers and the local memory just as they were.
+static bool is_stuck(const sim_step *step)
+{
+    sim_warp *warp = step->warp;
+    uint64_t hash = step->op->place;
+    for (uint32_t cell = 0; cell < step->frame->function->kept_cells; cell++)
+        hash =
+            add_to_hash(hash, (const uint32_t *)&step->frame->cells[cell], sizeof(sim_cell) / WORD);
+    for (uint32_t word = 0; word < warp->local_words; word++)
+        hash = add_to_hash(hash, warp->local[word], LANES);
+    bool is_same = hash == warp->after_last_turn;
+    warp->after_last_turn = hash;
+    return is_same;
+}
 
 // Every endless run goes backwards or makes calls, so those are the moments to give way.
 static void consider_giving_way(const sim_step *step, sim_path *path)
@@ -10,15 +33,16 @@ static void consider_giving_way(const sim_step *step, sim_path *path)
     sim_worker *worker = step->worker;
     sim_warp *warp = step->warp;
     bool is_late = worker->steps >= worker->pause_at;
+    bool is_waiting = is_late ? warp->has_polled : warp->has_polled_in_vain;
     if (worker->steps >= worker->hang_at) {
         be_sim_report_hang(step);
-    } else if (step->op->action != DO_CALL &&
-               (is_late ? warp->has_polled : warp->has_polled_in_vain)) {
+    } else if (is_waiting && step->op->action != DO_CALL) {
         path->state = SPINNING;
         warp->has_polled = warp->has_polled_in_vain = false;
         worker->spins++;
     } else if (is_late) {
-        path->state = PAUSED;
+        path->state = is_stuck(step) ? SPINNING : PAUSED;
+        worker->has_stuck_warp |= path->state == SPINNING;
     }
 }
 

@@ -2,6 +2,7 @@
 #include "src/simulator/arithmetic/arithmetic.h"
 #include "src/simulator/checks/checks.h"
 #include "src/simulator/run/counter.h"
+#include "src/simulator/run/quick.h"
 #include "src/simulator/run/run.h"
 
 // Where to compute a result for all 32 lanes: its register, unless an idle lane has a value there.
@@ -233,7 +234,8 @@ static inline void execute(const sim_step *step)
     case DO_LOAD:
     case DO_STORE:
     case DO_ATOMIC:
-        be_sim_access_memory(step);
+        if (!access_quickly(step))
+            be_sim_access_memory(step);
         break;
     case DO_FENCE: // memory here is always up to date, so only the checks care
         if (step->run->checks)

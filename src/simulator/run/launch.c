@@ -121,8 +121,9 @@ static void run_workers(sim_run *run)
         return;
     run->worker_count = count;
     for (int i = 0; i < count; i++)
-        run->workers[i] =
-            (sim_worker){.run = run, .counter = run->launch->counts ? be_sim_counter(run) : NULL};
+        run->workers[i] = (sim_worker){.run = run,
+                                       .is_watched = run->checks || run->launch->counts,
+                                       .counter = run->launch->counts ? be_sim_counter(run) : NULL};
 
     int started = 1;
     while (started < count &&

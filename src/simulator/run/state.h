@@ -94,6 +94,7 @@ typedef struct {
 
     uint64_t polls[REMEMBERED_POLLS]; // a hash of the address and value of each
     uint32_t poll_count;
+    uint64_t after_last_turn; // a hash of its registers and local memory
     bool has_polled, has_polled_in_vain;
 
     uint64_t accesses[LANES]; // for the counts
@@ -144,7 +145,8 @@ struct sim_worker {
     uint64_t turn;           // all the blocks before this one are known to have ended
     uint64_t steps, pause_at, hang_at;
     uint64_t spins;
-    bool has_changed_memory;
+    bool has_changed_memory, has_stuck_warp;
+    bool is_watched; // by checks or counts
     sim_block *running, *spare_blocks;
     sim_frame **spare_frames; // for each function
     sim_counter *counter;     // NULL unless the launch is counted
