@@ -1,4 +1,4 @@
-"""The simulator finds each planted bug, passes its mended twin, and agrees with Oclgrind."""
+"""The simulator finds each planted bug, and passes its mended twin."""
 
 import re
 

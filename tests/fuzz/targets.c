@@ -15,5 +15,6 @@ const fuzz_target fuzz_targets[] = {
     {"cgroup", fuzz_cgroup, "", false},
     {"cache", fuzz_cache, "", false},
     {"counts", fuzz_counts, "", false},
+    {"ptx", fuzz_ptx, "", false},
     {0},
 };

@@ -11,7 +11,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MOST_ARGUMENTS = 8, STEP_LIMIT = 4000000 };
+enum { MOST_ARGUMENTS = 8, STEP_LIMIT = 6000000 };
 
 // It holds 32 small blocks at once.
 static const be_sim_card card = {.multiprocessors = 2,

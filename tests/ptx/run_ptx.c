@@ -121,6 +121,27 @@ static void add_findings(cJSON *outcome, const be_sim *sim)
     }
 }
 
+static void add_tally(cJSON *object, const be_sim_tally *tally)
+{
+#define ADD(name) cJSON_AddNumberToObject(object, #name, (double)tally->name)
+    ADD(requests), ADD(sectors), ADD(least_sectors), ADD(shared_requests), ADD(shared_loads);
+    ADD(passes), ADD(least_passes), ADD(steps), ADD(active_lanes), ADD(global_atomics);
+    ADD(shared_atomics), ADD(barriers), ADD(shuffles);
+#undef ADD
+}
+
+static void add_counts(cJSON *outcome, const be_sim_counts *counts)
+{
+    add_tally(cJSON_AddObjectToObject(outcome, "total"), &counts->total);
+    cJSON *lines = cJSON_AddArrayToObject(outcome, "lines");
+    for (size_t i = 0; i < counts->line_count; i++) {
+        cJSON *entry = cJSON_CreateObject();
+        cJSON_AddNumberToObject(entry, "line", counts->lines[i].line);
+        add_tally(entry, &counts->lines[i].tally);
+        cJSON_AddItemToArray(lines, entry);
+    }
+}
+
 static cJSON *run_launch(be_sim *sim, const be_sim_module *module, const cJSON *wanted, char *bytes)
 {
     be_error error = {0};
@@ -152,6 +173,7 @@ static cJSON *run_launch(be_sim *sim, const be_sim_module *module, const cJSON *
     if (error.status == BE_OK)
         be_sim_run(sim, kernel, &launch, &error);
     add_findings(outcome, sim);
+    add_counts(outcome, &counts);
     be_sim_free_counts(&counts);
 
     for (int i = 0; i < count && i < MOST_ARGUMENTS; i++) {

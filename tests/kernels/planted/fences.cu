@@ -80,6 +80,17 @@ __global__ void flag_without_a_fence(int *y, const int *x, int *message, volatil
     }
 }
 
+// An optimiser would read this flag once, and then loop for ever.
+// <<<2, 1>>> y=1; y[i] == 1
+__global__ void flag_that_is_not_volatile(int *y, int *ready)
+{
+    if (blockIdx.x == 1)
+        atomicExch(ready, 1); // A
+    while (blockIdx.x == 0 && !*(BUG(, volatile) int *)ready) { // A race: ready[0]
+    }
+    y[0] = 1;
+}
+
 // <<<3, 1>>> y=1; y[i] == x[0]
 __global__ void waits_for_the_wrong_flag(int *y, const int *x, int *parts, int *ready)
 {
