@@ -7,7 +7,7 @@ BIN ?= .
 
 MAKEFLAGS += --no-builtin-rules --no-print-directory
 .DELETE_ON_ERROR:
-.PHONY: all labs calibrate targets growth peers plots results help clean FORCE
+.PHONY: all labs calibrate targets growth peers simulator-speed plots results help clean FORCE
 
 all: labs breakeven
 
@@ -41,6 +41,9 @@ growth: labs
 peers: labs breakeven
 	$(Q)python3 tools/benchmarks/peers.py --programs $(BIN) --build $(BUILD)
 
+simulator-speed: $(BUILD)/time_kernel
+	$(Q)python3 tools/benchmarks/simulator.py $<
+
 # The script reads RECORD from the environment, so that no shell ever parses it.
 results: labs
 	$(Q)scripts/results $(LAB_PROGRAMS)
@@ -60,7 +63,7 @@ plots: $(BIN)/breakeven
 clean:
 	$(Q)rm -f $(LAB_PROGRAMS) $(BIN)/breakeven $(LIBRARY) $(BUILD)/calibrate $(EXAMPLE_PROGRAMS)
 	$(Q)rm -f $(CUB_LIBRARY) $(CUB_LOG) $(MPI_LIBRARY)
-	$(Q)rm -f $(FAULTS_PROGRAM)
+	$(Q)rm -f $(FAULTS_PROGRAM) $(PTX_RUNNER) $(KERNELS_PROGRAM) $(BUILD)/time_kernel
 	$(Q)rm -f $(TEST_PROGRAMS) $(STANDIN) $(PLUGIN) $(if $(strip $(PACKAGE_SETS)),,$(CONFIG))
 	$(Q)rm -rf $(OBJECTS) $(GENERATED) $(TEST_CACHE) $(BUNDLE) $(BUNDLE_BUILD) $(BUILD)/peers
 	$(Q)rm -rf $(FUZZ_BUILD)
@@ -81,6 +84,7 @@ help:
 	@echo '  targets      measure each speed target beside its peer'
 	@echo '  peers        the same for the peers that pip installs, into BUILD/peers'
 	@echo '  growth       run each operation at ten times its work, and compare time and memory'
+	@echo '  simulator-speed  time the simulator beside Oclgrind, and measure its memory'
 	@echo '  test         run the C and Python tests'
 	@echo '  fuzz         search each parser for FUZZ_SECONDS with libFuzzer; ONLY=csv,size chooses'
 	@echo '  lint         check the style and run the static analysers'

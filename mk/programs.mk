@@ -73,8 +73,9 @@ $(foreach digits,$(LAB_DIGITS),$(eval $(call add_lab,$(digits))))
 
 $(BIN)/breakeven: $(call objects,$(CLI_SOURCES)) $(ALL_LABS)
 $(BUILD)/calibrate: $(call objects,tools/calibrate.c)
+$(BUILD)/time_kernel: $(call objects,tools/benchmarks/time_kernel.c)
 
-$(LAB_PROGRAMS) $(BIN)/breakeven $(BUILD)/calibrate: $(LIBRARY)
+$(LAB_PROGRAMS) $(BIN)/breakeven $(BUILD)/calibrate $(BUILD)/time_kernel: $(LIBRARY)
 	$(call step,LINK)
 	$(Q)$(LINK)
 
