@@ -288,6 +288,7 @@ static bool read_file(reader *r, const char *path, const char *text)
         r->next_header = NULL;
         if (header && !read_file(r, header, be_embedded(header)))
             return false;
+        token.needs_line |= header != NULL;
     }
     return add_token(r, &token);
 }
