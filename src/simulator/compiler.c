@@ -83,8 +83,9 @@ static void choose_flags(compilation *job)
     ADD(job, "-Xclang",
         job->clang->major >= 15 ? "-no-enable-noundef-analysis" : "-disable-noundef-analysis");
     ADD(job, "-gline-directives-only", "-fdebug-compilation-dir=.", "-fno-color-diagnostics");
+    // Merging the ends of two branches would cut a wide load in one of them into narrow ones.
     if (job->source->is_optimised)
-        ADD(job, "-O3");
+        ADD(job, "-O3", "-mllvm", "-simplifycfg-sink-common=false");
     else // The simulator answers the sanitizer's call, and so sees a local array overrun.
         ADD(job, "-O0", "-Xclang", "-fsanitize=array-bounds", "-Xclang",
             "-fsanitize-recover=array-bounds");
