@@ -1,5 +1,7 @@
 """--explain, on the labs' own kernels. The expected counts are worked out from their source."""
 
+import re
+
 import pytest
 
 T4_SMS, A100_SMS = 40, 108
@@ -52,6 +54,18 @@ def test_the_drawing_and_that_nothing_is_saved(run, simulator, tmp_path):
     assert list(tmp_path.iterdir()) == []
 
 
+@pytest.mark.parametrize(
+    ("lab", "operations"), [(3, "add"), (4, "add"), (10, "sum,scan"), (12, "matmul")]
+)
+def test_a_lesson_quotes_what_is_printed(run, root, simulator, lab, operations):
+    [lesson] = root.glob(f"labs/{lab:02}_*/README.md")
+    _, part = re.split(r"\*\*(?:`--explain`|The simulator)\*\*", lesson.read_text("utf-8"))
+    quoted = "".join(re.findall(r"```text\n(.*?)```", part, re.DOTALL)).splitlines()
+    printed = run(f"lab{lab}", "--explain", "--operation", operations).stdout.splitlines()
+    assert quoted
+    assert {line.strip() for line in quoted} - {line.strip() for line in printed} <= {"..."}
+
+
 def test_the_size_is_honoured(count):
     # Pieces of 2 floats put a warp's 32 addresses in 256 bytes.
     chunked = count("lab3", "--size=512", "--stage=chunked")["chunked"]
@@ -101,6 +115,9 @@ def test_what_each_step_towards_a_sum_saves(count):
     stages = count("lab10", "--operation=sum", "--size", n)
     atomics = [stages[name]["global_atomics"] for name in ("atomics", "tree", "shuffles", "tuned")]
     assert atomics == [n, blocks, blocks, 0]
+    # This line comes after an #include, whose text moves it.
+    [line] = [line for line in stages["atomics"]["lines"] if line["global_atomics"]]
+    assert (line["file"], line["text"]) == ("kernels/sum_steps.cu", "atomicAdd(sum, x[i]);")
     # A tree of 256 has 8 levels. A warp's has 5: in each of 8 warps, and once more for their sums.
     assert (stages["tree"]["barriers"], stages["tree"]["shuffles"]) == (8 * blocks, 0)
     assert stages["shuffles"]["barriers"] == blocks

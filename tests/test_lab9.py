@@ -1,7 +1,6 @@
 """Lab 9 as a user runs it. Nothing here asserts a real time."""
 
 import re
-import shutil
 
 import pytest
 

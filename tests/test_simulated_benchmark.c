@@ -170,7 +170,7 @@ static void expect_failure(const char *stage, const char *one, const char *other
 static void a_race_fails_though_its_answer_is_right(void **state)
 {
     (void)state;
-    expect_failure("racy", "copy.cu:16", "copy.cu:18");
+    expect_failure("racy", "copy.cu:18: race", "line 16");
 }
 
 static void a_wrong_answer_fails_in_either_form(void **state)

@@ -8,6 +8,7 @@
 
 enum { STEPS, SECTORS, PASSES, ATOMICS, BARRIERS, SHUFFLES, COSTS };
 enum { NOTABLE_PART = 4 }; // a line with a quarter of any cost is shown
+enum { SOURCE_COLUMNS = BE_COLUMNS - 4 };
 
 static uint64_t cost_of(const be_sim_tally *tally, int kind)
 {
@@ -46,10 +47,12 @@ static void add_line(be_text *text, const be_counted *counted, size_t index)
     const be_sim_line_tally *line = &counted->counts.lines[index];
     const be_sim_tally *tally = &line->tally;
     const char *source = counted->line_texts[index];
-    char first[BE_COLUMNS - 3]; // which cuts a long line to fit the page
+    char first[BE_COLUMNS];
     be_format(first, sizeof first, "%s:%d%s%s", line->file ? line->file : "?", line->line,
               source ? "  " : "", source ? source : "");
-    be_text_print(text, "%s\n    %.0f%% of the steps", first,
+    if (strlen(first) > SOURCE_COLUMNS)
+        be_format(first + SOURCE_COLUMNS - 3, 4, "...");
+    be_text_print(text, "%s\n\t%.0f%% of the steps", first,
                   100 * (double)tally->steps / (double)counted->counts.total.steps);
     add_count(text, tally->requests, "request");
     if (tally->requests)
@@ -83,6 +86,18 @@ static bool says_the_same(const be_row *row, const be_text *text)
     return same;
 }
 
+// A line's counts begin with a tab, and go under it.
+static void print_lines(FILE *out, const char *text)
+{
+    while (*text) {
+        bool is_counts = *text == '\t';
+        text += is_counts;
+        int length = (int)strcspn(text, "\n");
+        be_print_wrapped(out, is_counts ? "        " : "    ", "%.*s", length, text);
+        text += length + 1;
+    }
+}
+
 // Prints row `index`'s lines for all the stages that share them, unless an earlier stage does.
 static void print_stage(FILE *out, const be_results *group, size_t index, const be_text *text)
 {
@@ -96,7 +111,7 @@ static void print_stage(FILE *out, const be_results *group, size_t index, const 
                           be_row_label(group, &group->rows[i]).text);
     if (names.length && !names.failed) {
         be_print_wrapped(out, "  ", "%s", names.data);
-        be_print_wrapped(out, "    ", "%s", text->data);
+        print_lines(out, text->data);
     }
     be_text_free(&names);
 }

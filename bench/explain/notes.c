@@ -127,7 +127,8 @@ static void note_sectors(FILE *out, const be_results *group)
                   excess.most_name.text, be_show_mean(touched).text,
                   be_show_mean(touched / excess.high).text, be_show_ratio(excess.high).text);
     if (excess.low < notable_excess)
-        be_print_note(out, "%s is coalesced, at %s sectors a request.", excess.least_name.text,
+        be_print_note(out, "In %s, requests are coalesced, at %s sectors each.",
+                      excess.least_name.text,
                       be_show_mean(be_mean_sectors(&excess.least->counts.total)).text);
 }
 
@@ -155,11 +156,13 @@ static void note_bank_conflicts(FILE *out, const be_results *group)
         be_print_note(out,
                       "Bank conflicts make %s's shared memory take %s the passes that it needs.",
                       ways.most_name.text, be_show_ratio(ways.high).text);
-    if (ways.low == 1)
+    if (ways.high == 1)
+        be_print_note(out, "No stage has a bank conflict.");
+    else if (ways.low == 1)
         be_print_note(out, "%s has no bank conflicts.", ways.least_name.text);
 }
 
-// Sets the first stage that shuffles against the one that waits at the most barriers.
+// Sets the stage that waits at the most barriers against the first that shuffles in the same grid.
 static void note_shuffles(FILE *out, const be_results *group)
 {
     extremes waits = find_extremes(group, barriers_a_block);
@@ -167,7 +170,7 @@ static void note_shuffles(FILE *out, const be_results *group)
         return;
     for (const be_row *row = group->rows; row < group->rows + group->row_count; row++) {
         const be_sim_counts *counts = be_has_counts(row) ? &row->counted->counts : NULL;
-        if (!counts || counts->total.shuffles == 0)
+        if (!counts || counts->total.shuffles == 0 || counts->blocks != waits.most->counts.blocks)
             continue;
         double own = (double)counts->total.barriers / (double)counts->blocks;
         if (own < waits.high)

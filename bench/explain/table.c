@@ -42,9 +42,9 @@ static void print_reason(FILE *out, const char *label, int width, const be_row *
 
 static void print_global(FILE *out, const be_results *group, int width)
 {
-    const char *format = "  %-*s %6s %8s %6s %4s %7s %10s %6s %9s %7s %5s\n";
+    const char *format = "  %-*s %6s %8s %6s %3s %6s %9s %6s %8s %7s %5s\n";
     if (has_any(group, be_has_counts)) {
-        fprintf(out, "  %-*s %53s %25s\n", width, "", "idle", "sectors/request");
+        fprintf(out, "  %-*s %49s %22s\n", width, "", "idle", "sectors/request");
         fprintf(out, format, width, "stage", "answer", "launches", "blocks", "SMs", "warps",
                 "steps", "lanes", "requests", "touched", "least");
     }

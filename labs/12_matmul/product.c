@@ -113,7 +113,7 @@ static void reference_transposed(const be_data *d)
     solve(d, matmul_product(d->n, d->dtype, true));
 }
 
-enum { DEFAULT_SIZE = 512, EXPLAIN_SIZE = 32 }; // a whole warp along each edge
+enum { DEFAULT_SIZE = 512, EXPLAIN_SIZE = 128 }; // one whole tile of register_tiles
 
 const be_operation matmul_operation = {
     .name = "matmul",

@@ -14,8 +14,8 @@
 
 enum {
     TRIAL_RUNS = 32,
-    TRIAL_JUMPS = 1 << 20, // after which there are no more trial runs
-    EXPLAINED_JUMPS = 16,  // in a run under Oclgrind, which is thousands of times slower
+    TRIAL_JUMPS = 1 << 20,  // after which there are no more trial runs
+    SIMULATED_JUMPS = 2048, // in a run on the simulator, which is thousands of times slower
 };
 
 // How long each shipped model runs. The first is the usual model.
@@ -79,7 +79,7 @@ static bool try_until(double until, be_error *error)
     return true;
 }
 
-static bool load(bool explaining, be_error *error)
+static bool load(bool is_simulated, be_error *error)
 {
     const char *name = asked.model ? asked.model : shipped[0].name;
     double until = until_for_a_file;
@@ -97,7 +97,7 @@ static bool load(bool explaining, be_error *error)
     model.network = text ? be_parse_network(path, text, asked.counts, asked.parameters, error)
                          : be_read_network(name, asked.counts, asked.parameters, error);
     bool ok = model.network && try_until(asked.until > 0 ? asked.until : until, error);
-    while (ok && explaining && asked.until == 0 && model.jumps > EXPLAINED_JUMPS)
+    while (ok && is_simulated && asked.until == 0 && model.jumps > SIMULATED_JUMPS)
         ok = try_until(model.times[SSA_SAVES - 1] / 2, error);
     return ok;
 }
@@ -106,7 +106,8 @@ bool ssa_check_flags(be_options *options, be_error *error)
 {
     if (options->dtype == BE_F32)
         return be_fail(error, BE_BAD_INPUT, "--dtype f32 is too coarse for a simulation's clock");
-    return options->help || options->list || load(options->explain, error);
+    bool is_simulated = options->explain || be_names_simulator(options->device);
+    return options->help || options->list || load(is_simulated, error);
 }
 
 const ssa_model *ssa_chosen_model(void)
