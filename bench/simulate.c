@@ -146,17 +146,15 @@ bool be_begin_counting(const be_rig *rig, be_row *row, be_error *error)
     return true;
 }
 
-// Without its indentation. NULL if there is no such line.
+// Without its indentation, or NULL. Text with a #line was generated, so it is not the file's own.
 static char *copy_line(const char *text, int number)
 {
-    for (; text && number > 1; number--) {
-        text = strchr(text, '\n');
-        text = text ? text + 1 : NULL;
-    }
-    if (!text || number < 1)
+    if (!text || number < 1 || strstr(text, "#line "))
         return NULL;
+    for (; *text && number > 1; text++)
+        number -= *text == '\n';
     text += strspn(text, " \t");
-    return strndup(text, strcspn(text, "\r\n"));
+    return *text ? strndup(text, strcspn(text, "\r\n")) : NULL;
 }
 
 bool be_end_counting(const be_rig *rig, be_row *row, be_error *error)

@@ -138,6 +138,11 @@ def test_what_tiles_do_to_a_products_loads(count):
     assert tiles["barriers"] == (n / 16) ** 2 * 2 * n / 16
 
 
+def test_generated_text_is_not_quoted_as_the_users(count):
+    lines = count("lab14")["lifted_device"]["lines"]
+    assert {line["text"] for line in lines if line["file"].endswith("first_passage.c")} == {""}
+
+
 def test_a_wrong_stage_has_no_counts(run, load, simulator):
     flags = ["--operation=kepler", "--stage=multi_block", "--dtype=f32", "--size=64"]
     flags.append("--tol=1e-30")  # closer than floats can come

@@ -40,7 +40,8 @@ def test_every_kernel_of_every_lab_is_verified(run, load, lab):
     listed = set(re.findall(r"^  (\S+) +device ", run(lab, "--list").stdout, re.MULTILINE))
     assert {entry["stage"] for entry in results["counts"]} == listed - PEERS
     assert all(entry["checks"] and not entry["warnings"] for entry in results["counts"])
-    assert all(line["text"] for entry in results["counts"] for line in entry["lines"])
+    lines = [line for entry in results["counts"] for line in entry["lines"]]
+    assert all(line["text"] for line in lines if line["file"].startswith("kernels/"))
     assert all(row["status"] == "skipped" for row in results["not_run"])
 
 

@@ -88,7 +88,7 @@ static extremes find_extremes(const be_results *group, double (*figure)(const be
 // --- The sentences
 
 // A simulated size is small, so a grid that grows with it would fill the card at a usual one. Only
-// a single block is sure to be the stage's own choice.
+// a single block is worth a remark.
 static void note_sms(FILE *out, const be_results *group)
 {
     extremes used = find_extremes(group, sms_in_use);
@@ -97,12 +97,13 @@ static void note_sms(FILE *out, const be_results *group)
     int all = used.least->multiprocessors;
     if (used.high == 1)
         be_print_note(out,
-                      "A block runs on one SM, and no launch here has a second block. So %d of "
+                      "A block runs on one SM, and at this size no launch has a second. So %d of "
                       "the card's %d SMs have nothing to do.",
                       all - 1, all);
     else
         be_print_note(out,
-                      "A block runs on one SM. So %s keeps 1 of the card's %d SMs at work, and %s, "
+                      "A block runs on one SM. So at this size %s keeps 1 of the card's %d SMs at "
+                      "work, and %s, "
                       "with %s blocks, %s%.0f.",
                       used.least_name.text, all, used.most_name.text,
                       be_show_count(used.most->counts.most_blocks).text,
