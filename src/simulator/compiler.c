@@ -153,7 +153,9 @@ static bool check_ending(const compilation *job, be_process *process, be_error *
     const char *path = job->source->path;
     if (process->timed_out)
         return be_fail(error, BE_FAILED, "clang took over %d s on %s", MOST_SECONDS, path);
-    char *said = process->errors;
+    char *said = process->errors, *backtrace = strstr(said, "PLEASE submit a bug report");
+    if (backtrace)
+        *backtrace = '\0';
     for (size_t end = strlen(said); end && isspace((unsigned char)said[end - 1]); end--)
         said[end - 1] = '\0';
     // A clang that crashed or was killed has said nothing about the text.
@@ -206,6 +208,36 @@ static bool may_read_files(const char *text)
     return strstr(text, "include") || strstr(text, "import") || strstr(text, "embed");
 }
 
+// Each of the toolkit's headers opens with a notice that names its maker.
+static bool is_nvidias(const char *path)
+{
+    char start[512] = {0};
+    FILE *file = fopen(path, "r");
+    bool has_notice = file && fread(start, 1, sizeof start - 1, file) && strstr(start, "NVIDIA");
+    if (file)
+        fclose(file);
+    return has_notice;
+}
+
+// Debian puts the toolkit's headers among the system's, where clang cannot help finding them. The
+// preprocessor marks the start of a system header with: # 1 "/usr/include/mma.h" 1 3
+static bool refuse_toolkit(const compilation *job, const char *preprocessed, be_error *error)
+{
+    const char *const mark = "\n# 1 \"/";
+    for (const char *at = strstr(preprocessed, mark); at; at = strstr(at + 1, mark)) {
+        const char *name = strchr(at, '/');
+        int length = (int)strcspn(name, "\"");
+        char path[BE_MAX_PATH];
+        be_format(path, sizeof path, "%.*s", length, name);
+        if (strncmp(name + length, "\" 1 3", 5) == 0 && is_nvidias(path))
+            return be_fail(error, BE_BAD_INPUT,
+                           "%s does not compile: it includes %s, which is part of NVIDIA's "
+                           "toolkit. The simulator has its own headers, and has no such one.",
+                           job->source->path, path);
+    }
+    return true;
+}
+
 // Everything that decides the PTX. The preprocessor's output stands for the files that are read.
 static char *cache_key(compilation *job, be_error *error)
 {
@@ -219,7 +251,8 @@ static char *cache_key(compilation *job, be_error *error)
             be_text_print(&key, "%" PRIx64 " ", be_checksum(file->text, strlen(file->text)));
     if (may_read_files(source->text)) {
         char *whole = run_clang(job, "-E", error);
-        if (!whole) {
+        if (!whole || !refuse_toolkit(job, whole, error)) {
+            free(whole);
             be_text_free(&key);
             return NULL;
         }

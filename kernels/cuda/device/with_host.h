@@ -37,6 +37,18 @@ using ::abs, ::fma, ::frexp, ::ilogb, ::isfinite, ::isinf, ::isnan, ::labs, ::ld
     ::llrint, ::llround, ::lrint, ::lround, ::modf, ::nan, ::remquo, ::scalbln, ::scalbn, ::signbit;
 }
 
+// nvcc gives host code min and max too. These are templates, so that a program's own come first.
+#define BE_EXTREMES(Result, X, Y) \
+    template <class = void> Result min(X x, Y y) { return x != x || y < x ? y : x; } \
+    template <class = void> Result max(X x, Y y) { return x != x || y > x ? y : x; }
+#define BE_MIXED(Lower, Higher) \
+    BE_EXTREMES(Lower, Lower, Lower) BE_EXTREMES(Higher, Higher, Higher) \
+    BE_EXTREMES(Higher, Lower, Higher) BE_EXTREMES(Higher, Higher, Lower)
+BE_MIXED(int, unsigned) BE_MIXED(long, unsigned long) BE_MIXED(long long, unsigned long long)
+BE_MIXED(float, double)
+#undef BE_MIXED
+#undef BE_EXTREMES
+
 // What assert() calls with glibc or musl, and on macOS.
 BE_INLINE void __assert_fail(const char *condition, const char *file, unsigned line,
                              const char *function)
