@@ -48,10 +48,14 @@ static char *compile_with_nvrtc(const be_sim_source *source, be_error *error)
     const be_nvrtc *nvrtc = be_load_nvrtc(0, source->capability, error);
     if (!nvrtc)
         return NULL;
-    char architecture[32];
+    const char *toolkit = getenv("CUDA_HOME") ? getenv("CUDA_HOME") : "/usr";
+    char architecture[32], headers[BE_MAX_PATH], libraries[BE_MAX_PATH];
+    be_format(headers, sizeof headers, "-I%s/include", toolkit);
+    be_format(libraries, sizeof libraries, "%s/cccl", headers);
     be_format(architecture, sizeof architecture, "-arch=compute_%d", source->capability);
-    const char *options[] = {architecture, "-fmad=false", "-w",
-                             source->is_optimised ? "-lineinfo" : "-G"};
+    const char *options[] = {architecture, "-fmad=false",
+                             "-w",         headers,
+                             libraries,    source->is_optimised ? "-lineinfo" : "-G"};
     nvrtcProgram program = NULL;
     nvrtc->nvrtcCreateProgram(&program, source->text, source->path, 0, NULL, NULL);
     bool compiled =
@@ -78,10 +82,11 @@ static char *compile_with_nvrtc(const be_sim_source *source, be_error *error)
 
 static void compile(const cJSON *request, cJSON *reply, be_error *error)
 {
-    be_sim_source source = {.path = "test.cu",
+    be_sim_source source = {.path = field(request, "path")->valuestring,
                             .text = field(request, "cuda")->valuestring,
                             .capability = (int)number(request, "capability"),
-                            .is_optimised = flag(request, "is_optimised")};
+                            .is_optimised = flag(request, "is_optimised"),
+                            .all_on_device = flag(request, "all_on_device")};
     char *ptx = flag(request, "nvrtc") ? compile_with_nvrtc(&source, error)
                                        : be_sim_compile(&source, error);
     cJSON_AddStringToObject(reply, "ptx", ptx ? ptx : "");
@@ -96,6 +101,7 @@ static void keep_printed(void *printed, const char *text)
 static be_sim_launch read_settings(const cJSON *wanted)
 {
     be_sim_launch launch = {.shared_bytes = number(wanted, "shared_bytes"),
+                            .is_cooperative = flag(wanted, "is_cooperative"),
                             .checks = flag(wanted, "checks"),
                             .seed = number(wanted, "seed"),
                             .step_limit = number(wanted, "step_limit"),

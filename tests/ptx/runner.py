@@ -1,6 +1,7 @@
 """Drives the simulator, through the program that run_ptx.c becomes."""
 
 import json
+import os
 import subprocess
 from types import SimpleNamespace
 
@@ -24,7 +25,7 @@ class OnHost(bytes):
 
 
 def launch(kernel, *arguments, grid=1, block=1, **settings):
-    """The settings are checks, counts, seed, step_limit, host_threads and shared_bytes."""
+    """The settings are named as in be_sim_launch: checks, counts, seed, shared_bytes and so on."""
 
     def sides(shape):
         return (shape, 1, 1) if isinstance(shape, int) else shape
@@ -34,21 +35,27 @@ def launch(kernel, *arguments, grid=1, block=1, **settings):
 
 
 class Simulator:
-    def __init__(self, program):
+    def __init__(self, program, **environment):
         self.program = program
+        self.environment = environment
 
     def ask(self, request, data=b""):
         text = json.dumps(request).encode() + b"\0" + data
-        done = subprocess.run([self.program], input=text, capture_output=True, timeout=300)
+        env = {**os.environ, **self.environment}
+        done = subprocess.run([self.program], input=text, env=env, capture_output=True, timeout=300)
         assert done.returncode == 0, done.stderr.decode(errors="replace")
         reply, _, data = done.stdout.partition(b"\0")
         text = reply.decode(errors="replace")
         return json.loads(text, object_hook=lambda fields: SimpleNamespace(**fields)), data
 
-    def compile(self, cuda, is_optimised, nvrtc=False, capability=75):
+    def try_compiling(self, cuda, is_optimised=False, capability=75, path="test.cu", **flags):
+        """The status, message and ptx. The flags are nvrtc and all_on_device."""
+        settings = {"is_optimised": is_optimised, "capability": capability, "path": str(path)}
+        return self.ask({"cuda": cuda, **settings, **flags})[0]
+
+    def compile(self, cuda, is_optimised=False, **settings):
         """The PTX. Skips the test if the compiler is missing."""
-        settings = {"is_optimised": is_optimised, "nvrtc": nvrtc, "capability": capability}
-        reply, _ = self.ask({"cuda": cuda, **settings})
+        reply = self.try_compiling(cuda, is_optimised, **settings)
         if reply.status == "unsupported":
             pytest.skip(reply.message)
         assert reply.status == "ok", reply.message

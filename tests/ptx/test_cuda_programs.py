@@ -1,0 +1,92 @@
+"""Runs the kernels in cuda/, which check themselves, and tries printf and assert.
+
+TEST(name) begins a function that every thread of the launch runs. `t` is its rank in its block.
+"""
+
+import re
+import struct
+from pathlib import Path
+
+import pytest
+
+from .compilers import COMPILERS, TWO_CLANGS
+from .runner import Value, launch
+
+FOLDER = Path(__file__).parent / "cuda"
+SHAPE = {"grid": (1, 3, 1), "block": (8, 5, 2), "shared_bytes": 640, "is_cooperative": True}
+PRELUDE = """enum { BLOCKS = 3, THREADS = 80 };
+#define TEST(name) \\
+    __device__ void name##_body(int t); \\
+    extern "C" __global__ void __launch_bounds__(THREADS) name(char *__restrict__ done) { \\
+        int t = (threadIdx.z * blockDim.y + threadIdx.y) * blockDim.x + threadIdx.x; \\
+        name##_body(t); \\
+        done[blockIdx.y * THREADS + t] = 1; } \\
+    __device__ void name##_body(int t)
+#line 1
+"""
+
+
+def run_file(simulator, compiler, name, **settings):
+    text = (FOLDER / name).read_text("utf-8")
+    ptx = compiler.compile(simulator, PRELUDE + text, path=FOLDER / name, **settings)
+    kernels = re.findall(r"^TEST\((\w+)\)", text, re.MULTILINE)
+    if compiler.capability < 80 and "warp_reductions" in kernels:
+        kernels.remove("warp_reductions")
+    launches = [
+        launch(kernel, bytes(240), checks=True, seed=seed, **SHAPE)
+        for kernel in kernels
+        for seed in (0, 5)
+    ]
+    faults = {
+        wanted["kernel"]: (outcome.message, outcome.findings)
+        for wanted, outcome in zip(launches, simulator.attempt(ptx, launches))
+        if outcome.findings or outcome.arguments[0] != bytes([1] * 240)
+    }
+    assert kernels and not faults, "\n".join(map(str, faults.items()))
+
+
+@pytest.mark.parametrize("compiler", COMPILERS, ids=str)
+@pytest.mark.parametrize("name", ["language.cu", "warps.cu", "groups.cu"])
+def test_kernels_that_check_themselves(simulator, compiler, name):
+    run_file(simulator, compiler, name)
+
+
+@pytest.mark.parametrize("compiler", TWO_CLANGS, ids=str)
+def test_text_that_is_all_device_code(simulator, compiler):
+    run_file(simulator, compiler, "language.cu", all_on_device=True)
+
+
+PRINTED = {
+    r'"plain 100%%\n"': "plain 100%\n",
+    '"%d %i %u %x %#X %o", -n, n, -n, 255, 255, 8': "-7 7 4294967289 ff 0XFF 10",
+    '"[%5d|%-5d|%05d|%+d|% d|%.3d]", n, n, -n, n, n, n': "[    7|7    |-0007|+7| 7|007]",
+    '"%d %lld %d %llu %lx", n, -1LL << 40, n, ~0ULL, 1UL << 36': (
+        "7 -1099511627776 7 18446744073709551615 1000000000"
+    ),
+    '"%hd %hu %d %d", (short)-n, (unsigned short)-n, (signed char)-n, n > 0': "-7 65529 -7 1",
+    '"%c%3c %f %.2f %8.3e %g %G", 90 + n, 66, n / 2.0f, n / 3.0, n * 1e5, n * 1e-2, 1e-9': (
+        "a  B 3.500000 2.33 7.000e+05 0.07 1E-09"
+    ),
+    '"%f %f %a", n / 0.0f, -n / 0.0, n / 4.0': "inf -inf 0x1.cp+0",
+    '"%s|%6s|%-4s|%.2s", n ? "yes" : "no", "right", "l", "cut"': "yes| right|l   |cu",
+    '"%*d|%.*f", n - 3, n, 1, 0.75': "   7|0.8",
+    '"%s %p", own, (void *)(size_t)(n * 16)': "ah 0x70",
+}
+
+
+@pytest.mark.parametrize("compiler", COMPILERS, ids=str)
+def test_printf_and_assert(simulator, compiler):
+    calls = "".join(f"printf({arguments});" for arguments in PRINTED)
+    text = f"""extern "C" __global__ void prints(int n) {{
+            char own[] = "aa"; own[1] += n; {calls} }}
+        extern "C" __global__ void asserts(int n) {{ assert(threadIdx.x != n); }}
+        extern "C" __global__ void traps(int n) {{ if (threadIdx.x == n) __trap(); }}"""
+    seven = Value(struct.pack("i", 7))
+    launches = [launch("prints", seven, checks=True)]
+    launches += [launch(name, seven, block=n) for name in ("asserts", "traps") for n in (7, 8)]
+    prints, *others = simulator.attempt(compiler.compile(simulator, text), launches)
+    assert (prints.printed, prints.findings) == (list(PRINTED.values()), [])
+    assert [outcome.status for outcome in others] == ["ok", "failed", "ok", "failed"]
+    (finding,) = others[1].findings
+    assert (finding.kind, finding.line) == ("assert", 3)
+    assert "threadIdx.x != n" in finding.message
