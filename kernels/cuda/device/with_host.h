@@ -9,8 +9,9 @@
 // As in <cmath>, integers and mixed precisions are worked out in double.
 namespace __be
 {
+template <class... T> constexpr bool are_numbers = (__is_arithmetic(T) && ...);
 template <class Result, class... T>
-using if_numbers = typename only_if<(__is_arithmetic(T) && ...), Result>::type;
+using if_numbers = typename only_if<are_numbers<T...>, Result>::type;
 }
 #define BE_WIDENED(name, Result) \
     template <class X> BE_INLINE __be::if_numbers<Result, X> name(X x) { return name((double)x); }
