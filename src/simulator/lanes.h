@@ -54,12 +54,14 @@ static inline uint32_t lane_if(int lane, bool condition)
 #define AS_VECTORS
 #endif
 
+// NOLINTBEGIN(bugprone-macro-parentheses): `lane` is the name of a new variable
 #define EVERY_LANE(lane) AS_VECTORS for (int lane = 0; (lane) < LANES; (lane)++)
 
 #define EACH_LANE(lane, lanes)                                                                     \
     for (int lane = first_lane(lanes), lane##_rest = (int)(lanes); lane##_rest;                    \
          lane##_rest = (int)((uint32_t)lane##_rest & ((uint32_t)lane##_rest - 1)),                 \
              (lane) = first_lane((uint32_t)lane##_rest))
+// NOLINTEND(bugprone-macro-parentheses)
 
 // Copies some lanes' words, and leaves the others.
 static inline void blend_words(uint32_t *restrict to, const uint32_t *restrict from, uint32_t lanes)

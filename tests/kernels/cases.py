@@ -84,7 +84,7 @@ def three(extents):
 
 
 def read_marks(text, start, end):
-    expected: dict[str, Expected] = {}
+    expected = {}
     for number, line in enumerate(text[start:end].splitlines(), text.count("\n", 0, start) + 1):
         if mark := MARK.search(line):
             letter, kind, warning, phrases = mark.groups()

@@ -82,7 +82,13 @@ class Format:
         return size if top > 0 else -size
 
 
-F16, BF16, TF32, F32, F64 = Format(5, 10), Format(8, 7), Format(8, 10), Format(8, 23), Format(11, 52)
+F16, BF16, TF32, F32, F64 = (
+    Format(5, 10),
+    Format(8, 7),
+    Format(8, 10),
+    Format(8, 23),
+    Format(11, 52),
+)
 
 # Each of these gives its result unrounded: a Fraction, or a float if it is 0, infinite or NaN.
 

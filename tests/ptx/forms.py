@@ -4,7 +4,7 @@ import itertools
 import random
 import re
 from array import array
-from functools import lru_cache
+from functools import cache
 
 from .runner import HEADER, MODES, launch
 
@@ -37,7 +37,7 @@ def modifiers(*choices):
     return ["".join(each) for each in itertools.product(*(("", f".{c}") for c in choices))]
 
 
-@lru_cache(maxsize=None)
+@cache
 def choose_cases(kinds, most):
     """Every combination of edge values, or `most` of them, and a quarter as many random ones."""
     source = random.Random(1)

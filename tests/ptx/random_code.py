@@ -192,7 +192,9 @@ class Writer:
         lines += [make() for make in makers]
         lines.append("finish: hash = mix(hash, bits_of(r.real + r.single) + r.tiny + r.whole);")
         lines.append("for (int i = 0; i < 5; i++)")
-        lines.append("hash = mix(hash, bits_of((f64)list[i]) + grid[i % 2][i % 3] + r.small[i % 3]);")
+        lines.append(
+            "hash = mix(hash, bits_of((f64)list[i]) + grid[i % 2][i % 3] + r.small[i % 3]);"
+        )
         return "\n".join(lines)
 
     def function(self):

@@ -102,7 +102,9 @@ def test_there_are_only_sixteen_barriers(simulator):
 
 @pytest.mark.parametrize("frame", ["", ".local .b8 big[100000];", ".reg .b64 many<5000>;"])
 def test_endless_recursion_overflows_only_the_kernels_stack(simulator, frame):
-    failures(simulator, module("call again;", f".func again() {{ {frame} call again; }}"), values(0))
+    failures(
+        simulator, module("call again;", f".func again() {{ {frame} call again; }}"), values(0)
+    )
 
 
 SUPPLIED = """.extern .func (.param .b32 count) vprintf(.param .b64 format, .param .b64 rest);

@@ -9,7 +9,7 @@ import pytest
 from . import exact
 from .exact import ROUNDINGS
 from .forms import Form, check_forms, modifiers
-from .operands import B32, BF16, F16, F32, F64, S32, Float, Integer, Near, Pair
+from .operands import BF16, F16, F32, F64, S32, Float, Integer, Near, Pair
 
 CASES = 120
 INTEGER_NAMES = [f"{sign}{bits}" for sign in "us" for bits in (8, 16, 32, 64)]
@@ -102,7 +102,9 @@ def between_floats():
 
 
 def narrowed_singles():
-    for to, rounding, limits in product([F16, BF16], [".rn", ".rz"], modifiers("relu", "satfinite")):
+    for to, rounding, limits in product(
+        [F16, BF16], [".rn", ".rz"], modifiers("relu", "satfinite")
+    ):
         suffix = rounding + limits
         answer = partial(to_float, to, SINGLE, suffix)
         both = partial(lambda answer, a, b: [answer(b), answer(a)], answer)

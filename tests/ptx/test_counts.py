@@ -14,7 +14,7 @@ LOADS = {1: "u8 r0", 2: "u16 r0", 4: "u32 r0", 8: "v2.u32 {r0, r1}", 16: "v4.u32
 
 
 def gather(width):
-    """Each thread that is not idle loads the element of its index, from global and shared memory."""
+    """Each thread that is not idle loads one element, from global and shared memory."""
     return f"""{HEADER}.entry main(.param .u64 indices, .param .u64 values) {{
     .reg .b32 r<4>, index; .reg .b64 x; .reg .pred p; .shared .align 16 .b8 tile[{16 * ELEMENTS}];
     .loc 1 1 1
@@ -32,7 +32,11 @@ def gather(width):
 
 
 def random_warp(rng):
-    first, stride, spread = rng.randrange(30), rng.choice([0, 1, 1, 2, 3, 8, 32]), rng.choice([1, 9])
+    first, stride, spread = (
+        rng.randrange(30),
+        rng.choice([0, 1, 1, 2, 3, 8, 32]),
+        rng.choice([1, 9]),
+    )
     lanes = [(first + stride * lane + rng.randrange(spread)) % ELEMENTS for lane in range(32)]
     if rng.random() < 0.3:
         rng.shuffle(lanes)

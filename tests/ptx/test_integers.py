@@ -244,7 +244,10 @@ def moves():
     yield Form("mov.b32 d, {a, b}", B32, [B16] * 2, lambda a, b: b << 16 | a)
     yield Form("mov.b64 d, {a, b}", B64, [B32] * 2, lambda a, b: b << 32 | a)
     yield Form(
-        "mov.b64 d, {a, b, c, e}", B64, [B16] * 4, lambda a, b, c, e: e << 48 | c << 32 | b << 16 | a
+        "mov.b64 d, {a, b, c, e}",
+        B64,
+        [B16] * 4,
+        lambda a, b, c, e: e << 48 | c << 32 | b << 16 | a,
     )
     yield Form("mov.b32 {d, q}, a", [B16] * 2, [B32], lambda a: [a, a >> 16])
     yield Form("mov.b64 {d, q}, a", [B32] * 2, [B64], lambda a: [a, a >> 32])

@@ -29,7 +29,17 @@ def answers_on_host(text, seeds, folder):
         for seed in seeds
     )
     source = f"#define ON_HOST\n#include <stdio.h>\n{text} int main(void) {{ {calls} }}"
-    command = ["cc", "-std=c11", "-w", "-ffp-contract=off", "-xc", "-", "-lm", "-o", folder / "host"]
+    command = [
+        "cc",
+        "-std=c11",
+        "-w",
+        "-ffp-contract=off",
+        "-xc",
+        "-",
+        "-lm",
+        "-o",
+        folder / "host",
+    ]
     subprocess.run(command, input=source, text=True, check=True)
     lines = subprocess.check_output([folder / "host"], text=True).splitlines()
     return {seed: list(map(int, line.split())) for seed, line in zip(seeds, lines)}

@@ -140,4 +140,7 @@ LIMITS = f"""{HEADER}
 )
 def test_a_launch_beyond_the_limits_is_refused(simulator, kernel, setting, within, beyond):
     launches = [launch(kernel, **{setting: value}) for value in (beyond, within)]
-    assert [outcome.status for outcome in simulator.attempt(LIMITS, launches)] == ["bad_input", "ok"]
+    assert [outcome.status for outcome in simulator.attempt(LIMITS, launches)] == [
+        "bad_input",
+        "ok",
+    ]

@@ -1,7 +1,8 @@
 """Times the simulator beside Oclgrind on two of the labs' kernels, and measures its memory.
 
-The two take turns, on one thread each, and a ratio is the median over the rounds. Both run the same
-source at the same size, unoptimised with their checks and optimised without. Compiling is not timed.
+The two take turns, on one thread each, and a ratio is the median over the rounds. Both run the
+same source at the same size, unoptimised with their checks and optimised without. Compiling is not
+timed.
 """
 
 import argparse

@@ -13,8 +13,8 @@ static void drop(sim_clock *clock)
 {
     if (!clock || --clock->users)
         return;
-    drop(clock->halves[0]);
-    drop(clock->halves[1]);
+    for (int i = 0; i < 2; i++)
+        drop(clock->halves[i]); // NOLINT(clang-analyzer-unix.Malloc): it cannot count users
     free(clock);
 }
 

@@ -23,14 +23,18 @@ typedef struct {
     size_t count;
 } sim_history;
 
+// What a flag, lock or counter has been told by the fences before the writes to it.
+typedef struct {
+    sim_clock *told;
+} sim_signal;
+
 struct sim_checks {
     int number_bits;              // of any thread's number, and so the height of a clock
     int time_shift, thread_shift; // in a record of an access
     uint32_t latest_time;
 
-    // What each flag, lock or counter has been told by the fences before the writes to it.
-    sim_table clock_of_signal;
-    SIM_LIST(sim_clock *) signals;
+    sim_table signal_of_address;
+    SIM_LIST(sim_signal) signals;
 
     SIM_LIST(sim_history) histories; // of global memory
 };

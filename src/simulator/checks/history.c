@@ -82,10 +82,10 @@ void be_sim_end_checks(sim_run *run)
         region_at(run->sim, history.address)->history = NULL;
     }
     for (size_t i = 0; i < checks->signals.count; i++)
-        be_sim_set_clock(&checks->signals.at[i], NULL);
+        be_sim_set_clock(&checks->signals.at[i].told, NULL);
     free(checks->histories.at);
     free(checks->signals.at);
-    be_sim_clear_table(&checks->clock_of_signal);
+    be_sim_clear_table(&checks->signal_of_address);
     free(checks);
     run->checks = NULL;
 }

@@ -114,10 +114,10 @@ bool be_sim_acquire(const sim_step *step, int lane, const sim_area *area, uint64
     bool is_signal = false;
     for (sim_clock_kind kind = FENCED_FOR_BLOCK;
          checks->signals.count && kind <= widest_reach(step, area); kind++) {
-        uint64_t number = be_sim_get(&checks->clock_of_signal, key_of(step, area, at, kind));
+        uint64_t number = be_sim_get(&checks->signal_of_address, key_of(step, area, at, kind));
         if (number) {
             be_sim_learn(step->run, &step->warp->clocks[KNOWN][lane],
-                         checks->signals.at[number - 1]);
+                         checks->signals.at[number - 1].told);
             step->warp->block->has_clocks = is_signal = true;
         }
     }
@@ -132,12 +132,12 @@ void be_sim_publish(const sim_step *step, int lane, const sim_area *area, uint64
         if (!visible)
             continue;
         uint64_t key = key_of(step, area, at, kind);
-        uint64_t number = be_sim_get(&checks->clock_of_signal, key);
-        sim_clock **added = number ? NULL : SIM_APPEND(checks->signals);
-        if (added && be_sim_put(&checks->clock_of_signal, key, checks->signals.count))
+        uint64_t number = be_sim_get(&checks->signal_of_address, key);
+        sim_signal *added = number ? NULL : SIM_APPEND(checks->signals);
+        if (added && be_sim_put(&checks->signal_of_address, key, checks->signals.count))
             number = checks->signals.count;
         if (number)
-            be_sim_learn(step->run, &checks->signals.at[number - 1], visible);
+            be_sim_learn(step->run, &checks->signals.at[number - 1].told, visible);
         else
             needed(step->run, NULL);
     }

@@ -145,16 +145,15 @@ static inline __attribute__((always_inline)) void check_word(const watch *on, ui
     for (; *link; link = &(*link)->next, planes++) {
         slot = &(*link)->records[word % PAGE_WORDS];
         uint64_t theirs = *slot;
-        if (time_of_record(&on->checks, theirs) < on->expiry) {
+        if (time_of_record(&on->checks, theirs) < on->expiry)
             theirs = *slot = 0;
-        } else if (!(theirs & mine & BYTES_MASK)) {
-            // Another part of the word, or no record.
-        } else if (!is_ordered(on, theirs, mine, known)) {
+        bool overlaps = theirs & mine & BYTES_MASK;
+        if (overlaps && !is_ordered(on, theirs, mine, known)) {
             if (conflict(on, mine, theirs))
                 report(on, word, mine, theirs);
-            if ((uint8_t)theirs == (uint8_t)mine)
+            if ((uint8_t)theirs == (uint8_t)mine) // the same kind, and the same bytes
                 like[like[0] != NULL] = slot;
-        } else if (!(theirs & ~mine & BYTES_MASK) &&
+        } else if (overlaps && !(theirs & ~mine & BYTES_MASK) &&
                    (RULES[kind_of_record(mine)].replaces & K(kind_of_record(theirs)))) {
             theirs = *slot = 0;
         }

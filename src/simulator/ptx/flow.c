@@ -174,7 +174,7 @@ void be_ptx_find_joins(ptx_parser *parser)
                 meets ? function->first + flow.nodes[at].meeting : NOWHERE;
         }
     } else {
-        be_ptx_need(parser, NULL);
+        be_ptx_run_out(parser);
     }
     free(stack);
     free(flow.nodes);

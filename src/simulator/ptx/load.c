@@ -154,7 +154,7 @@ be_sim_module *be_sim_load(be_sim *sim, const char *ptx, bool (*is_library)(cons
     if (!parser.has_failed)
         spread_constants(&parser);
     if (!parser.has_failed && !be_sim_link(module))
-        be_ptx_need(&parser, NULL);
+        be_ptx_run_out(&parser);
 
     free_parser(&parser);
     if (!parser.has_failed)

@@ -29,7 +29,7 @@ sim_operand be_ptx_constant(ptx_parser *parser, sim_type type, uint64_t value)
         if (added)
             *added = (ptx_constant){value, bytes};
         if (!be_sim_put(known, value, cell))
-            be_ptx_need(parser, NULL);
+            be_ptx_run_out(parser);
         if (cell > MOST_CONSTANTS)
             be_ptx_fail(parser, "a file may have %d different constants at most", MOST_CONSTANTS);
     }

@@ -68,7 +68,7 @@ typedef struct {
 // tokens.c
 BE_PRINTF(2) void be_ptx_fail(ptx_parser *parser, const char *format, ...);
 void be_ptx_unexpected(ptx_parser *parser, const char *wanted);
-void *be_ptx_need(ptx_parser *parser, void *allocated); // fails if that is NULL
+void be_ptx_run_out(ptx_parser *parser); // of memory
 ptx_token be_ptx_take(ptx_parser *parser);
 bool be_ptx_is(ptx_token token, const char *text);
 bool be_ptx_accept(ptx_parser *parser, const char *text);
@@ -79,6 +79,13 @@ uint32_t be_ptx_count(ptx_parser *parser, uint32_t most);
 // Looks ahead at a list with commas, which any of the characters in `ends` closes.
 uint32_t be_ptx_count_items(const ptx_parser *parser, const char *ends);
 sim_type be_ptx_type(ptx_token token); // NO_TYPE if it names none
+
+static inline void *be_ptx_need(ptx_parser *parser, void *allocated)
+{
+    if (!allocated)
+        be_ptx_run_out(parser);
+    return allocated;
+}
 
 // symbols.c
 void be_ptx_declare(ptx_parser *parser, ptx_symbol symbol);

@@ -42,7 +42,7 @@ static char *read_path(ptx_parser *parser)
 static void remember(ptx_parser *parser, sim_table *table, uint64_t key, uint64_t value)
 {
     if (!be_sim_put(table, key, value))
-        be_ptx_need(parser, NULL);
+        be_ptx_run_out(parser);
 }
 
 // The files are often named last, so this goes through the whole text first. It keeps for each

@@ -18,7 +18,7 @@ static uint64_t hash_of(const char *text, int length)
 static void make_newest(ptx_parser *parser, ptx_token name, size_t number)
 {
     if (!be_sim_put(&parser->symbol_of_hash, hash_of(name.text, name.length), number))
-        be_ptx_need(parser, NULL);
+        be_ptx_run_out(parser);
 }
 
 // The newest symbol of this name, plus 1. With a number, it must be registers that include that.

@@ -44,13 +44,11 @@ void be_ptx_unexpected(ptx_parser *parser, const char *wanted)
         be_ptx_fail(parser, "'%.*s' stands where %s should be", TOKEN_TEXT(parser->token), wanted);
 }
 
-void *be_ptx_need(ptx_parser *parser, void *allocated)
+void be_ptx_run_out(ptx_parser *parser)
 {
-    if (!allocated && !parser->has_failed) {
+    if (!parser->has_failed)
         be_set_error(parser->error, BE_FAILED, "out of memory while reading PTX");
-        be_ptx_fail(parser, "out of memory");
-    }
-    return allocated;
+    be_ptx_fail(parser, "out of memory");
 }
 
 static bool is_in_name(char c)

@@ -86,10 +86,10 @@ sim_frame *be_sim_enter(sim_warp *warp, const sim_function *function, const sim_
 {
     sim_worker *worker = warp->block->worker;
     sim_frame *caller = call ? call->frame : NULL;
-    uint32_t callers_end = caller ? caller->base + caller->function->local_bytes : 0;
+    uint32_t callers_end = call ? caller->base + caller->function->local_bytes : 0;
     uint32_t base = (callers_end + function->alignment - 1) & ~(function->alignment - 1);
     uint32_t end = base + function->local_bytes;
-    if (caller && (end > MOST_LOCAL_BYTES || caller->depth == MOST_DEPTH)) {
+    if (call && (end > MOST_LOCAL_BYTES || caller->depth == MOST_DEPTH)) {
         be_sim_stop(worker, topic_at(call, BE_SIM_OUT_OF_BOUNDS),
                     "the stack of %s overflows, %u calls deep. Does the recursion ever end?",
                     be_sim_name_lane(warp, first_lane(call->lanes)).text, caller->depth);

@@ -137,8 +137,9 @@ __global__ void vector_at_an_odd_place(float *y, const float *x)
 // <<<1, 8>>> n=30; y[i] == (i < 28)
 __global__ void last_vector_sticks_out(float *y, int n)
 {
+    float4 ones = make_float4(1, 1, 1, 1);
     if (4 * threadIdx.x + BUG(0, 3) < n)
-        ((BE_GLOBAL float4 *)y)[threadIdx.x] = make_float4(1, 1, 1, 1); // A out_of_bounds: y[28..31]
+        ((BE_GLOBAL float4 *)y)[threadIdx.x] = ones; // A out_of_bounds: y[28..31]
 }
 
 // <<<1, 1>>> n=12 y=1; y[i] == int.from_bytes(bytes(x[4:8]), "little")
@@ -163,7 +164,7 @@ __global__ void dynamic_array_too_small(int *y, const int *x)
 __global__ void dynamic_size_forgotten(int *y, const int *x)
 {
     BUG(extern __shared__ int staged[], __shared__ int staged[32]);
-    staged[threadIdx.x] = x[threadIdx.x];    // A out_of_bounds: staged[0..31]
+    staged[threadIdx.x] = x[threadIdx.x]; // A out_of_bounds: staged[0..31]
     y[threadIdx.x] = staged[threadIdx.x]; // B out_of_bounds: staged[0..31]
 }
 

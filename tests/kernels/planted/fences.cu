@@ -85,7 +85,7 @@ __global__ void flag_without_a_fence(int *y, const int *x, int *message, volatil
 __global__ void flag_that_is_not_volatile(int *y, int *ready)
 {
     if (blockIdx.x == 1)
-        atomicExch(ready, 1); // A
+        atomicExch(ready, 1);                                   // A
     while (blockIdx.x == 0 && !*(BUG(, volatile) int *)ready) { // A race: ready[0]
     }
     y[0] = 1;

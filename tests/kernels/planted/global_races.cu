@@ -62,7 +62,7 @@ __global__ void total_cleared_by_the_first_block(int *y, const int *x)
 __global__ void test_then_exchange(int *y, const int *x)
 {
     int value = x[blockIdx.x * blockDim.x + threadIdx.x];
-    if (BUG(value > y[0], true))                   // A
+    if (BUG(value > y[0], true))                  // A
         BUG(atomicExch, atomicMax)(&y[0], value); // A race: y[0]
 }
 

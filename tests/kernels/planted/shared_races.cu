@@ -237,8 +237,8 @@ __global__ void two_dynamic_arrays(int *y, const int *x)
 {
     extern __shared__ int first[], second[];
     int t = threadIdx.x;
-    first[t] = x[t];                       // A
-    second[BUG(63, 127) - t] = -x[t];      // A race
+    first[t] = x[t];                  // A
+    second[BUG(63, 127) - t] = -x[t]; // A race
     __syncthreads();
     y[t] = first[t] + second[BUG(0, 64) + t];
 }

@@ -140,7 +140,7 @@ __global__ void unset_value_travels_by_shuffle(int *y, const int *x, int n)
 // <<<1, 32>>> y[i] == 12
 __global__ void unset_value_travels_through_maths(float *y, const float *unset)
 {
-    float square = BUG(unset[threadIdx.x], 144.0f); // A
+    float square = BUG(unset[threadIdx.x], 144.0f);    // A
     y[threadIdx.x] = roundf(hypotf(sqrtf(square), 0)); // A uninitialised: unset[0..31]
 }
 

@@ -92,7 +92,7 @@ __global__ void full_mask_inside_a_branch(int *y, const int *x)
 {
     if (threadIdx.x < 20)
         y[threadIdx.x] = __shfl_sync(BUG(0xffffffff, 0xfffff), x[threadIdx.x], 0); // A
-    __syncthreads(); // A barrier
+    __syncthreads();                                                               // A barrier
 }
 
 // <<<1, 32>>> n=20 y=1; y[i] == sum(x)
@@ -154,17 +154,22 @@ __global__ void failed_assert(int *y, int n)
     y[i] = 1;
 }
 
+// Each of the next two loops has one line, so that it hangs on that line with any compiler.
 // <<<1, 32>>> y[i] == sum(x[: i + 1])
 __global__ void unsigned_counts_down_for_ever(int *y, const int *x)
 {
+    // clang-format off
     for (BUG(unsigned, int) k = threadIdx.x; k >= 0; k--) y[threadIdx.x] += x[k % 32]; // A hang
+    // clang-format on
 }
 
 // <<<1, 32>>> y[i] == 5
 __global__ void step_that_doubles_from_zero(int *y)
 {
     int step = BUG(0, 1);
+    // clang-format off
     do y[threadIdx.x]++; while ((step *= 2) < 32); // A hang
+    // clang-format on
 }
 
 // <<<2, 1>>> y=1; y[i] == sum(x)

@@ -1,0 +1,1 @@
+"""Kernels for the simulator, with and without bugs."""
