@@ -95,7 +95,8 @@ def in_groups(name, body, expected):
 def votes():
     limits = [0, 12, 36, 99]
     body = "".join(
-        f"""setp.lt.u32 p0, t, {limit}; vote.sync.all.pred p1, p0, r9; vote.sync.any.pred p2, p0, r9;
+        f"""setp.lt.u32 p0, t, {limit};
+        vote.sync.all.pred p1, p0, r9; vote.sync.any.pred p2, p0, r9;
         vote.sync.uni.pred p3, p0, r9; vote.sync.ballot.b32 r1, p0, r9;
         vote.sync.ballot.b32 r2, !p0, r9; vote.sync.all.pred p0, !p0, r9;
         show p1, p2, p3, r1, r2, p0;"""
