@@ -17,14 +17,15 @@ static const be_row *find_row(const be_results *results, bool on_device, const c
     return NULL;
 }
 
-static const char *why_empty(const be_row *row)
+static const char *why_empty(const be_row *row, bool is_simulated)
 {
     if (row && row->outcome != BE_MEASURED)
         return row->outcome == BE_WRONG ? "failed" : "skipped";
-    return "not run";
+    return is_simulated ? "not timed" : "not run";
 }
 
-static void set_cell(be_figure *figure, size_t cell, const be_row *row, const be_row *best)
+static void set_cell(be_figure *figure, size_t cell, const be_row *row, const be_row *best,
+                     bool is_simulated)
 {
     double slowdown = row ? be_speedup(best, BE_CALL, row) : 0;
     bool measured = slowdown > 0;
@@ -32,7 +33,8 @@ static void set_cell(be_figure *figure, size_t cell, const be_row *row, const be
     be_figure_text(figure, "shown_slowdown", cell, measured ? be_show_ratio(slowdown).text : "",
                    sizeof(be_shown));
     be_figure_text(figure, "shown_time", cell,
-                   measured ? be_show_time(be_median(row, BE_CALL)).text : why_empty(row),
+                   measured ? be_show_time(be_median(row, BE_CALL)).text
+                            : why_empty(row, is_simulated),
                    sizeof(be_shown));
 }
 
@@ -41,7 +43,7 @@ static const char *name_processor(const be_context *context, bool on_device)
     if (!on_device)
         return "CPU";
     if (context->simulator.present)
-        return "simulated, not timed";
+        return "simulator";
     if (!context->device.present)
         return "no device";
     return context->device.is_gpu ? "GPU" : "OpenCL on the CPU";
@@ -71,7 +73,8 @@ bool be_loop_order_figure(const be_subject *subject, be_figure *figure, be_error
         be_figure_text(figure, "processor", side + 1, name_processor(&results->context, side),
                        BE_NAME_SIZE);
         for (size_t i = 0; i < BE_LENGTH(orders); i++)
-            set_cell(figure, ++cell, find_row(results, side, orders[i]), best[side]);
+            set_cell(figure, ++cell, find_row(results, side, orders[i]), best[side],
+                     side && results->context.simulator.present);
     }
     return true;
 }
