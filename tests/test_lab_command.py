@@ -1,6 +1,5 @@
 """`breakeven lab N` does what labN does."""
 
-
 import pytest
 
 
