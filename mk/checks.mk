@@ -26,9 +26,10 @@ $(TEST_PROGRAMS): $(BUILD)/%: $(OBJECTS)/%.c.o $(call objects,$(TEST_SUPPORT)) $
 
 $(BUILD)/tests/test_gather_rk4: CONFIG_TEST_LDLIBS += $(CONFIG_CVODE_LDLIBS)
 
-$(STANDIN): $(call objects,$(STANDIN_SOURCES))
+# It takes the simulator from the library, and hides that copy from the program's own.
+$(STANDIN): $(call objects,$(STANDIN_SOURCES)) $(LIBRARY)
 	$(call step,LINK)
-	$(Q)$(CC) -shared $(CFLAGS) $(ALL_LDFLAGS) $^ -o $@ -lpthread -ldl -lm
+	$(Q)$(CC) -shared $(ALL_CFLAGS) $(ALL_LDFLAGS) $^ -o $@ -Wl,--exclude-libs,ALL $(ALL_LDLIBS)
 
 # The stand-in driver is written against the toolkit's cuda.h.
 ifneq ($(and $(CONFIG_CUDA_HOME),$(STANDIN_SOURCES)),)

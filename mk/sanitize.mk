@@ -7,14 +7,12 @@ override CFLAGS += -O1 -fno-unroll-loops -fno-omit-frame-pointer \
                    -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all -g1
 # gcc's two shared run-time libraries each keep their own log, and one of them ignores log_path.
 ifeq ($(findstring clang,$(shell $(CC) --version)),)
-override CFLAGS += -static-libasan -static-libubsan
+# -rdynamic lets the stand-in driver, which holds a sanitized simulator, find them in the program.
+override CFLAGS += -static-libasan -static-libubsan -rdynamic
 else
 # A loop with checks in it cannot be vectorised, and clang would warn of each.
 override CFLAGS += -Wno-pass-failed
 endif
-
-# The stand-in driver stays plain, as a real one is.
-$(BUILD)/objects/tests/standin/%.o: ALL_CFLAGS += -fno-sanitize=all
 
 TEST_WRAPPER := scripts/with-sanitizers
 endif

@@ -41,7 +41,7 @@ def build():
 @pytest.fixture(scope="session")
 def sanitizers(build):
     """The flags that a program needs to link with the library, when that is sanitized."""
-    return re.findall(r"-(?:fsanitize=|static-lib)\S+", (build / "config.mk").read_text())
+    return re.findall(r"-(?:fsanitize=|static-lib|rdyn)\S+", (build / "config.mk").read_text())
 
 
 @pytest.fixture(scope="session")
@@ -182,7 +182,12 @@ def standin(build):
     if not (folder / "libcuda.so.1").exists():
         pytest.skip("the stand-in driver needs the CUDA toolkit")
     path = filter(None, [str(folder), os.environ.get("LD_LIBRARY_PATH")])
-    return {"LD_LIBRARY_PATH": ":".join(path)}
+    return {
+        "LD_LIBRARY_PATH": ":".join(path),
+        # A lab first probes the ceilings, at sizes that would take the simulator hours.
+        "STANDIN_MEGABYTES": "16",
+        "STANDIN_MOST_THREADS": "1000000",
+    }
 
 
 @pytest.fixture

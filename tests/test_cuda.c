@@ -45,6 +45,7 @@ static void two_devices_take_turns(void)
     }
 }
 
+// Four billion threads would take the simulator minutes, so three threads add one element each.
 static void reaches_past_32_bits(void)
 {
     const size_t n = (1ULL << 32) + 3, places[] = {0, 1ULL << 31, n - 1};
@@ -55,12 +56,16 @@ static void reaches_past_32_bits(void)
         MUST(cuda->upload(a.gpu, at(a.x, 4 * places[i]), &terms[i], 4, &error));
         MUST(cuda->copy(a.gpu, at(a.y, 4 * places[i]), at(a.x, 4 * places[i]), 4, &error));
     }
-    MUST(cuda->fill(a.gpu, at(a.y, 4), 0, 4 * (n - 2), &error)); // all but the two ends
-    MUST(launch(&a, n));
+    MUST(cuda->fill(a.gpu, at(a.y, 4 * places[1]), 0, 4, &error));
     for (int i = 0; i < 3; i++) {
-        void *view = cuda->view(a.gpu, at(a.y, 4 * places[i]), 4, &error);
-        MUST(cuda->download(a.gpu, &sums[i], at(view, 0), 4, &error));
-        cuda->release_view(a.gpu, view);
+        adder part = a;
+        part.y = cuda->view(a.gpu, at(a.y, 4 * places[i]), 4, &error);
+        part.x = cuda->view(a.gpu, at(a.x, 4 * places[i]), 4, &error);
+        // Cut to 32 bits, this length would be 0, and nothing would be added.
+        MUST(launch_with(&part, be_grid(1, 1), 1ULL << 32, 3, sizeof n));
+        MUST(cuda->download(a.gpu, &sums[i], at(a.y, 4 * places[i]), 4, &error));
+        cuda->release_view(a.gpu, part.x);
+        cuda->release_view(a.gpu, part.y);
     }
     MUST(cuda->wait(a.gpu, &error));
     assert_true(sums[0] == 6 && sums[1] == 5 && sums[2] == 14);

@@ -6,6 +6,7 @@
 static void a_fault_is_lasting(void)
 {
     adder a = open_adder(0, "add_multi_block", BE_F64, N);
+    set_to_zero(&a, N * sizeof(double));
     MUST(launch(&a, N) && cuda->wait(a.gpu, &error));
     double seconds = 0;
     MUST(cuda->start_timer(a.gpu, &error) && launch(&a, N + 1));
@@ -32,6 +33,7 @@ static void a_fault_is_not_taken_for_full_memory(void)
 static void a_refused_launch_is_not_lasting(void)
 {
     adder a = open_adder(0, "add_multi_block", BE_F32, N);
+    set_to_zero(&a, N * sizeof(float));
     assert_false(launch(&a, N));
     expect_error(BE_FAILED, "could not launch add_multi_block");
     MUST(launch(&a, N) && cuda->wait(a.gpu, &error));
@@ -104,6 +106,8 @@ static void breaks_a_rule(void)
         launch_with(&a, be_grid(1, MAX_BLOCK + 1), N, 3, 8);
     if (strcmp(mistake, "argument") == 0)
         launch_with(&a, be_grid(1, 1), N, 2, 8);
+    if (strcmp(mistake, "uninitialised") == 0 && launch(&a, N))
+        cuda->wait(a.gpu, &error);
     if (strcmp(mistake, "leak") == 0)
         cuda->allocate(a.gpu, 1, &error);
     close_adder(&a);
@@ -143,6 +147,7 @@ static scenario scenarios[] = {
     INJECT(cuMemcpyDtoHAsync:1), INJECT(cuMemcpyDtoDAsync:1), INJECT(cuMemsetD8Async:1),
     INJECT(cuEventSynchronize:1), INJECT(cuEventElapsedTime:1), INJECT(cuCtxSynchronize:1),
     MISTAKE("overrun"), MISTAKE("context"), MISTAKE("block"), MISTAKE("argument"), MISTAKE("leak"),
+    MISTAKE("uninitialised"),
 };
 // clang-format on
 

@@ -56,7 +56,7 @@ static void download_and_free(be_device *gpu, void *to, be_buffer *buffer)
 // Long enough to outlast a copy, and short enough for a simulator.
 static int slow_steps(const be_device *gpu)
 {
-    return be_device_describe(gpu)->checks_accesses ? 2000 : 2000000;
+    return be_device_describe(gpu)->checks_accesses || keeps_small() ? 2000 : 2000000;
 }
 
 static uint32_t churned(uint32_t x, int steps)

@@ -4,6 +4,7 @@
 #include "bench/problem.h"
 #include "src/device/device.h"
 #include "src/peers/blas.h"
+#include "src/device/state.h"
 #include "tests/support/device.h"
 
 #include <float.h>
@@ -108,11 +109,13 @@ static void check_everywhere(be_device *gpu)
         for (size_t l = 0; l < BE_LENGTH(layouts); l++) {
             for (size_t s = 0; s < BE_LENGTH(small_systems); s++) {
                 size_t n = small_systems[s].n;
+                if (keeps_small() && n > 100)
+                    continue;
                 check_rows(gpu, &small_systems[s], 0, n, layouts[l], real);
                 check_rows(gpu, &small_systems[s], n / 3, n / 2, layouts[l], real);
             }
             // Local indices in a full row reach the last element, where a narrow index would wrap.
-            for (size_t n = 65535; n <= 65537; n++) {
+            for (size_t n = keeps_small() ? 65537 : 65535; n <= 65537; n++) {
                 check_rows(gpu, &(gather_system){n, 1, GATHER_LOCAL, n}, n - 2, 2, layouts[l],
                            real);
                 check_rows(gpu, &(gather_system){n, 0.001, GATHER_RANDOM, n}, n - 3, 3, layouts[l],
@@ -135,8 +138,10 @@ static void the_device_matches_a_plain_product(void **state)
     if (!gpu)
         skip();
     check_everywhere(gpu);
-    be_pose_as_gpu(gpu); // so that teams of every size share the rows
-    check_everywhere(gpu);
+    if (!gpu->info.is_gpu) {
+        gpu->info.is_gpu = true; // so that teams of every size share the rows in OpenCL too
+        check_everywhere(gpu);
+    }
     be_device_close(gpu);
 }
 

@@ -1,6 +1,6 @@
 // Lab 15's streaming on the CUDA back end, against the stand-in driver. That puts work off for as
-// long as it may, so a missing wait shows every time. It runs no gather kernel, so a download of
-// each block takes the kernel's place.
+// long as it may, so a missing wait shows every time. A download of each block takes the
+// kernel's place, so that every coefficient can be compared.
 #include "labs/15_gather/footprint.h"
 #include "labs/15_gather/stream.h"
 #include "src/device/device.h"
@@ -83,6 +83,7 @@ static void the_kernels_launch(void)
     be_device *gpu = be_device_open("cuda", &error);
     MUST(gpu);
     be_buffer *u = be_allocate(gpu, BE_F64, N), *du = be_allocate(gpu, BE_F64, N);
+    be_set_bytes(gpu, u, 0);
     for (gather_layout layout = GATHER_DENSE; layout <= GATHER_SPARSE; layout++) {
         gather_stream_request request = {chosen, layout, BE_F64, 1, 8e6, 1};
         gather_stream *stream = gather_open_stream(gpu, &request, &error);

@@ -235,7 +235,6 @@ def test_ranks_that_share_a_core_are_told(mpirun, programs, load):
 
 @pytest.mark.parametrize("gpus", [1, 2])
 def test_ranks_that_share_a_gpu_are_told(mpirun, standin, gpus):
-    """The stand-in opens as a GPU, but cannot run this lab's kernels."""
     done = mpirun(2, "lab16", *ODE, "--device=cuda", env={**standin, "STANDIN_GPUS": str(gpus)})
     assert ("some share a GPU" in done.stdout) == (gpus == 1)
 

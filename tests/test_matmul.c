@@ -18,6 +18,7 @@ static const size_t shapes[][3] = {
     {1, 1, 1},     {1, 9, 1},      {5, 1, 3},      {6, 8, 16},  {13, 7, 35},  {128, 16, 128},
     {129, 17, 66}, {132, 12, 260}, {97, 257, 193}, {2, 515, 7}, {4033, 3, 2}, {3, 2, 4035},
 };
+enum { SMALL_SHAPES = 7 };
 
 typedef void method(void *context, const be_product *p, void *c, const void *a, const void *b);
 
@@ -70,7 +71,8 @@ static void check_all(method *multiply, void *context, bool has_f64)
         blas->set_threads(1);
     else
         print_message("skipped the comparison with OpenBLAS, which is not installed\n");
-    for (size_t s = 0; s < BE_LENGTH(shapes); s++)
+    size_t count = keeps_small() ? SMALL_SHAPES : BE_LENGTH(shapes);
+    for (size_t s = 0; s < count; s++)
         for (int bits = 0; bits < (has_f64 ? 8 : 4); bits++) {
             be_product p = {bits & 4 ? BE_F64 : BE_F32,
                             shapes[s][0],
@@ -78,7 +80,8 @@ static void check_all(method *multiply, void *context, bool has_f64)
                             shapes[s][2],
                             bits & 1,
                             bits & 2};
-            check(multiply, context, &p, NULL);
+            if (!blas || !keeps_small())
+                check(multiply, context, &p, NULL);
             if (blas)
                 check(multiply, context, &p, blas);
         }

@@ -268,8 +268,7 @@ static void test_the_final_kernels_do_not_spill(void **state)
 static int open_places(void **state)
 {
     (void)state;
-    const char *small = getenv("BREAKEVEN_TEST_SMALL");
-    is_small = small && strcmp(small, "1") == 0;
+    is_small = keeps_small();
     be_error error = {0};
     gpu = open_test_device();
     print_message("device: %s\n", gpu ? be_device_describe(gpu)->name : "none");

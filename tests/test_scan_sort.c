@@ -22,8 +22,7 @@ typedef struct {
 
 static bool can_try(side where, be_type type, size_t n)
 {
-    const char *small = getenv("BREAKEVEN_TEST_SMALL");
-    if (small && *small && strcmp(small, "0") != 0 && n > 600)
+    if (keeps_small() && n > 600)
         return false;
     return type != BE_F64 || !where.gpu || be_device_describe(where.gpu)->has_f64;
 }

@@ -30,11 +30,14 @@ typedef struct {
     size_t time_count, runs;
     uint64_t first, seed, most_jumps;
     int threads;
+    bool is_long; // a run makes about a million jumps, or more
 } job;
 
 static bool try_with(be_ssa_method how, job j, int32_t *out, be_error *error)
 {
     if (how >= BE_SSA_TABLES && !(gpu && be_device_describe(gpu)->has_f64))
+        skip();
+    if (keeps_small() && (j.runs >= RUNS || j.is_long))
         skip();
     be_network *network = be_parse_network("model", j.model, j.counts, NULL, error);
     if (!network)
@@ -183,7 +186,7 @@ static void propensities_are_binomial_coefficients(void **state)
 static void the_clock_keeps_time_over_ten_million_jumps(void **state)
 {
     (void)state;
-    simulate((job){"1e7, 0 --> X", "X=0", TIMES(1, 2), .runs = 1});
+    simulate((job){"1e7, 0 --> X", "X=0", TIMES(1, 2), .runs = 1, .is_long = true});
     assert_true(abs(states[0] - 10000000) < MOST_STANDARD_ERRORS * sqrt(1e7));
     assert_true(abs(states[1] - states[0] - 10000000) < MOST_STANDARD_ERRORS * sqrt(1e7));
 }
@@ -246,7 +249,7 @@ static void trajectories_equal_the_plain_method(void **state)
 static void long_trajectories_are_equal_too(void **state)
 {
     (void)state;
-    job j = {"(6e5, 1e3), 0 <--> X", "X=0", TIMES(0.5, 0.9, 1), .runs = 7};
+    job j = {"(6e5, 1e3), 0 <--> X", "X=0", TIMES(0.5, 0.9, 1), .runs = 7, .is_long = true};
     simulate_with(BE_SSA_SERIAL, j, expected);
     simulate(j);
     assert_memory_equal(states, expected, j.runs * j.time_count * sizeof *states);

@@ -66,11 +66,13 @@ static void assert_as_on_host(void **state, trial t)
 
 static void test_runs_that_take_many_launches(void **state)
 {
-    assert_as_on_host(state, (trial){"(1, 1), X <--> Y", "X=100", 2500, 3, 0, NULL});
+    assert_as_on_host(state, (trial){"(1, 1), X <--> Y", "X=100", keeps_small() ? 25 : 2500, 3, 0, NULL});
 }
 
 static void test_more_runs_than_one_slice_holds(void **state)
 {
+    if (keeps_small())
+        skip();
     assert_as_on_host(state, (trial){"1, X --> 0", "X=1", 1, (1 << 20) + 3, 0, NULL});
 }
 
@@ -90,6 +92,8 @@ static void test_the_first_failure_is_reported(void **state)
 // Side by side, these runs would need 3 * 10^11 jumps to reach the limit.
 static void test_explosive_growth_ends_early(void **state)
 {
+    if (keeps_small())
+        skip();
     assert_as_on_host(state, (trial){"1, X --> 2X", "X=1", 99, 100000, 3000000, "explosive"});
 }
 

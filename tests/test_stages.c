@@ -58,7 +58,7 @@ static int open_rig(void **state)
     be_error remark = {0};
     be_open_rig(&rig, "none", 0, &remark, &error);
     be_attach_device(&rig, open_test_device());
-    rig.exact_buffers |= is_set("BREAKEVEN_TEST_SMALL");
+    rig.exact_buffers |= keeps_small();
     print_message("device: %s\n", rig.gpu ? rig.device.name : "none");
 
     const char *path = getenv("BREAKEVEN_TEST_KERNELS");
@@ -144,7 +144,7 @@ static void check_size(tally *self, size_t n, be_type dtype)
 
 static void test_at_awkward_sizes(void **state)
 {
-    const size_list *list = is_set("BREAKEVEN_TEST_SMALL") ? &small_sizes : &usual_sizes;
+    const size_list *list = keeps_small() ? &small_sizes : &usual_sizes;
     tally self = {.stage = *state};
     for (be_type dtype = BE_F32; dtype <= BE_F64; dtype++)
         for (const size_t *n = list->sizes; *n && self.failure.status == BE_OK; n++)

@@ -79,12 +79,6 @@ const be_device_info *be_device_describe(const be_device *gpu)
     return gpu ? &gpu->info : NULL;
 }
 
-void be_pose_as_gpu(be_device *gpu)
-{
-    gpu->info.is_gpu = true;
-    gpu->info.warp = 32;
-}
-
 size_t be_device_free_bytes(be_device *gpu)
 {
     if (!be_is_working(gpu))

@@ -44,8 +44,6 @@ be_device *be_device_choose(const char *choice, be_error *remark, be_error *erro
 // Caps the threads that PoCL runs kernels on. Call it before listing or opening any device.
 void be_limit_opencl_threads(int threads);
 const be_device_info *be_device_describe(const be_device *gpu);
-// Makes a simulator describe itself as a GPU, so that stages take the path that they would on one.
-void be_pose_as_gpu(be_device *gpu);
 size_t be_device_free_bytes(be_device *gpu);
 // Whether the device has no error. If it has one, `error` receives it.
 bool be_check_device(const be_device *gpu, be_error *error);

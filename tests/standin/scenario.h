@@ -97,6 +97,12 @@ static inline adder open_adder(int index, const char *name, be_type real, size_t
     return a;
 }
 
+static inline void set_to_zero(const adder *a, size_t bytes)
+{
+    MUST(cuda->fill(a->gpu, at(a->y, 0), 0, bytes, &error));
+    MUST(cuda->fill(a->gpu, at(a->x, 0), 0, bytes, &error));
+}
+
 static inline void close_adder(const adder *a)
 {
     if (a->x)

@@ -17,6 +17,12 @@ be_device *open_test_device(void)
     return gpu;
 }
 
+bool keeps_small(void)
+{
+    const char *value = getenv("BREAKEVEN_TEST_SMALL");
+    return value && *value && strcmp(value, "0") != 0;
+}
+
 void assert_device_works(const be_device *gpu)
 {
     const be_error *error = be_device_error(gpu);

@@ -7,6 +7,9 @@
 // skips. A device that is named and missing fails the test.
 be_device *open_test_device(void);
 
+// Whether $BREAKEVEN_TEST_SMALL asks for sizes that a simulator can finish.
+bool keeps_small(void);
+
 // Fails the test, with the message, if the device has an error.
 void assert_device_works(const be_device *gpu);
 // Checks that the device's error has this status and holds each of the texts, then clears it.
