@@ -3,8 +3,8 @@
 
 #include "bench/problem.h"
 #include "src/device/device.h"
-#include "src/peers/blas.h"
 #include "src/device/state.h"
+#include "src/peers/blas.h"
 #include "tests/support/device.h"
 
 #include <float.h>

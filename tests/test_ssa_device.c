@@ -66,7 +66,8 @@ static void assert_as_on_host(void **state, trial t)
 
 static void test_runs_that_take_many_launches(void **state)
 {
-    assert_as_on_host(state, (trial){"(1, 1), X <--> Y", "X=100", keeps_small() ? 25 : 2500, 3, 0, NULL});
+    assert_as_on_host(state,
+                      (trial){"(1, 1), X <--> Y", "X=100", keeps_small() ? 25 : 2500, 3, 0, NULL});
 }
 
 static void test_more_runs_than_one_slice_holds(void **state)
