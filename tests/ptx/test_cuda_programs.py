@@ -90,3 +90,18 @@ def test_printf_and_assert(simulator, compiler):
     (finding,) = others[1].findings
     assert (finding.kind, finding.line) == ("assert", 3)
     assert "threadIdx.x != n" in finding.message
+
+
+@pytest.mark.parametrize("compiler", COMPILERS, ids=str)
+def test_a_struct_as_a_kernels_parameter(simulator, compiler):
+    text = """struct Plan { char step; double scale; short table[4]; };
+        __device__ __noinline__ int look_up(const Plan *plan, int i) { return plan->table[i]; }
+        extern "C" __global__ void k(bool on, Plan own, const __grid_constant__ Plan all, int *y) {
+            int t = threadIdx.x;
+            own.table[t] += own.step;
+            y[t] = on * (look_up(&own, t) + own.table[3 - t] + look_up(&all, t) * all.scale); }"""
+    plan = Value(struct.pack("bd4h", 5, 10.0, 1, -2, 30, 400))
+    wanted = launch("k", Value(b"\1"), plan, plan, bytes(16), block=4, checks=True)
+    ptx = compiler.compile(simulator, text, all_on_device=True)
+    (outcome,) = simulator.run(ptx, [wanted])
+    assert struct.unpack("4i", outcome.arguments[3]) == (416, 13, 333, 4406)
