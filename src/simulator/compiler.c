@@ -203,6 +203,27 @@ static void restore_paths(char *ptx)
     }
 }
 
+// clang 14 optimises (long long)x << 31 into a product with 2^31 as an int, which is negative. A
+// true product with -2^31 becomes a shift first, so every such instruction has the wrong sign.
+static char *mend_wide_shifts(char *ptx, be_error *error)
+{
+    // With this spacing it is clang's own, and not from the user's asm().
+    const char *const opcode = "\tmul.wide.s32 \t", *const factor = ", -2147483648;";
+    be_text mended = {0};
+    const char *rest = ptx;
+    for (const char *at = strstr(rest, opcode); at; at = strstr(rest, opcode)) {
+        const char *result = at + strlen(opcode), *end = at + strcspn(at, "\n");
+        int length = (int)strcspn(result, ",");
+        be_text_add(&mended, rest, (size_t)(end - rest));
+        if (strncmp(end - strlen(factor), factor, strlen(factor)) == 0)
+            be_text_print(&mended, " neg.s64 %.*s, %.*s;", length, result, length, result);
+        rest = end;
+    }
+    be_text_print(&mended, "%s", rest);
+    free(ptx);
+    return be_text_finish(&mended, error);
+}
+
 static bool may_read_files(const char *text)
 {
     return strstr(text, "include") || strstr(text, "import") || strstr(text, "embed");
@@ -275,8 +296,10 @@ char *be_sim_compile(const be_sim_source *source, be_error *error)
     char *ptx = is_cached ? be_cache_get(key, &length) : NULL;
     if (key && !ptx) {
         ptx = run_clang(&job, "-S", error);
-        if (ptx)
+        if (ptx) {
             restore_paths(ptx);
+            ptx = mend_wide_shifts(ptx, error);
+        }
         if (ptx && is_cached)
             be_cache_put(key, ptx, strlen(ptx));
     }
@@ -295,7 +318,7 @@ const char *be_sim_compiler_name(be_error *error)
 bool be_sim_is_library(const char *path)
 {
     static const char *const patterns[] = {
-        "*" HEADERS "/*",
+        ("*" HEADERS "/*"),
         "*kernels/prelude_cuda.h",
         "/usr/include/*",
         "/usr/local/include/*",

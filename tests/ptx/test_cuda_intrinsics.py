@@ -78,6 +78,9 @@ def integer_calls():
                 return c + sum(map(operator.mul, parts(a, bits, kind), parts(b, 8, kind)[skip:]))
 
             yield Call(name, kind, [kind] * 3, dot)
+    # clang 14 gets the sign of these wrong, unless its PTX is mended.
+    for factor in (2**31, -(2**31)):
+        yield Call(f"(a ^ b) * {factor}LL", S64, [S32] * 2, lambda a, b, n=factor: (a ^ b) * n)
     places, steps = Integer("u32", edges=[0, 5, 31]), Integer("s32", edges=[-2, -1, 0, 1, 3])
     yield Call("__fns", U32, [U32, places, steps], nth_one)
     yield Call("__byte_perm", U32, [U32] * 3, permute)
