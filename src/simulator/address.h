@@ -22,7 +22,9 @@ enum {
     // PTX may keep a shared address in 32 bits, so those bits name the array too.
     SHORT_WINDOW_BITS = 20,
     MOST_SHARED_ARRAYS = 1 << (32 - SHORT_WINDOW_BITS),
-    DYNAMIC_ARRAY = 1, // array 0 does not exist, so that a null pointer leads nowhere
+    DYNAMIC_ARRAY = 1,  // array 0 does not exist, so that a null pointer leads nowhere
+    RESERVED_ARRAY = 2, // the driver's, which NVIDIA's cooperative groups use from sm_80 on
+    RESERVED_BYTES = 1024,
 
     FUNCTION_SPACING = 16, // C++ uses the low bits of a pointer to a member function
 };

@@ -253,7 +253,7 @@ static bool refuse_toolkit(const compilation *job, const char *preprocessed, be_
         if (strncmp(name + length, "\" 1 3", 5) == 0 && is_nvidias(path))
             return be_fail(error, BE_BAD_INPUT,
                            "%s does not compile: it includes %s, which is part of NVIDIA's "
-                           "toolkit. The simulator has its own headers, and has no such one.",
+                           "toolkit. The simulator uses its own headers, and lacks that one.",
                            job->source->path, path);
     }
     return true;

@@ -50,8 +50,9 @@ static void lay_out_shared(be_sim_kernel *kernel, const bool *is_used)
             continue;
         kernel->shared_offsets[i] = (uint32_t)end;
         end = round_up(end + array->bytes, WIDEST_ACCESS);
-        kernel->declared_shared_bytes =
-            round_up(kernel->declared_shared_bytes, array->alignment) + array->bytes;
+        if (i != RESERVED_ARRAY)
+            kernel->declared_shared_bytes =
+                round_up(kernel->declared_shared_bytes, array->alignment) + array->bytes;
     }
     kernel->shared_offsets[DYNAMIC_ARRAY] = (uint32_t)end;
 }

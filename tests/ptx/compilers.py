@@ -32,7 +32,7 @@ COMPILERS = [
     Compiler("clang", 86, True),
     Compiler("newer_clang", 90, False),
     Compiler("newer_clang", 75, True),
-    Compiler("nvrtc", 75, False),
-    Compiler("nvrtc", 90, True),
+    Compiler("nvrtc", 90, False),
+    Compiler("nvrtc", 80, True),
 ]
 TWO_CLANGS = [COMPILERS[0], COMPILERS[3]]

@@ -231,7 +231,5 @@ def calls(request):
 
 @pytest.mark.parametrize("compiler", COMPILERS, ids=str)
 def test_intrinsics(simulator, compiler, calls):
-    if compiler.is_nvrtc and compiler.capability < 80:  # NVIDIA's header lacks these there
-        calls = [c for c in calls if "fma" not in c.code or c.result not in (BF16, BF16X2)]
     faults = faults_of(simulator, compiler, calls)
     assert not faults, faults

@@ -224,6 +224,27 @@ def variables():
         lambda t: [t, *(t if t % 3 == space else 100 for space in range(3))],
     )
     yield Program(
+        "the driver's shared memory starts as zeros, beside all that a block may declare",
+        """.shared .u32 fixed[12288]; mov.u32 r0, %tid.x; shl.b32 r0, r0, 2;
+        mov.u32 r1, %reserved_smem_offset_1; add.u32 r2, r1, r0; st.shared.u32 [r2], t;
+        mov.u32 r2, fixed; add.u32 r2, r2, r0; st.shared.u32 [r2], 7; bar.sync 0;
+        ld.shared.u32 r5, [r1+1020]; sub.u32 r1, r1, r0; ld.shared.u32 r3, [r1+252];
+        ld.shared.u32 r4, [r2]; show r3, r4, r5;""",
+        lambda t: [t ^ 63, 7, 0],
+        block=64,
+        grid=3,
+    )
+    yield Program(
+        "a block is a cluster of its own",
+        """.shared .u32 fixed[64]; mov.u32 r0, %tid.x; shl.b32 r0, r0, 2; mov.u32 r1, fixed;
+        add.u32 r2, r1, r0; st.shared.u32 [r2], t; barrier.cluster.arrive; barrier.cluster.wait;
+        sub.u32 r1, r1, r0; ld.shared.u32 r3, [r1+252];
+        mov.u32 r4, %cluster_ctarank; mov.u32 r5, %cluster_nctarank; show r3, r4, r5;""",
+        lambda t: [t ^ 63, 0, 1],
+        block=64,
+        grid=3,
+    )
+    yield Program(
         "dynamic shared memory by 32-bit addresses, under two names and beside a static array",
         """.shared .u32 fixed[64]; mov.u32 r0, %tid.x; shl.b32 r0, r0, 2;
         mov.u32 r1, first; add.u32 r1, r1, r0; st.shared.u32 [r1], t;

@@ -49,7 +49,7 @@ FAULTY = {
     "add.u32 r1, r2 r3;": "r3",
     "tex.2d.v4.f32.f32 {r0, r1, r2, r3}, [x, {r1, r2}];": "tex",
     "suld.b.1d.b32.trap {r1}, [x, {r2}];": "suld",
-    "barrier.cluster.arrive;": "cluster",
+    "fence.acq_rel.cluster;": "cluster",
     "mov.u32 r1, %clusterid.x;": "clusterid",
     "ld.shared::cluster.u32 r1, [x];": "cluster",
     "cp.async.bulk.tensor.1d.global.shared::cta.bulk_group [x, {r1}], [r2];": "bulk",

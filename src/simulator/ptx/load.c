@@ -117,6 +117,21 @@ static void start_lists(ptx_parser *parser)
     be_ptx_need(parser, SIM_APPEND(parser->constants));
 }
 
+static void declare_reserved_array(ptx_parser *parser)
+{
+    sim_shared_array *array = be_ptx_need(parser, SIM_APPEND(parser->module->shared_arrays));
+    if (!array)
+        return;
+    *array = (sim_shared_array){be_ptx_need(parser, strdup("reserved")), RESERVED_BYTES, 1};
+    const char *const name = "%reserved_smem_offset_1";
+    be_ptx_declare(parser, (ptx_symbol){{NAME, name, (int)strlen(name), 0},
+                                        AT_ADDRESS,
+                                        start_of_shared(RESERVED_ARRAY),
+                                        RESERVED_ARRAY,
+                                        0,
+                                        0});
+}
+
 static void free_parser(ptx_parser *parser)
 {
     void *arrays[] = {parser->symbols.at,
@@ -143,6 +158,7 @@ be_sim_module *be_sim_load(be_sim *sim, const char *ptx, bool (*is_library)(cons
     module->next = sim->modules;
     sim->modules = module;
     start_lists(&parser);
+    declare_reserved_array(&parser);
 
     start_at(&parser, ptx);
     be_ptx_read_files(&parser, is_library);

@@ -172,6 +172,9 @@ const ptx_opcode be_ptx_opcodes[] = {
     {"bar", "red popc/and/or", "cta", T(U32) | T(PRED), 0, "Tunp", NULL, DO_BARRIER, ALIGNED, 0},
     {"barrier", "sync/arrive", "cta aligned", 0, 0, "u?u", ACTION(DO_BARRIER)},
     {"barrier", "red popc/and/or", "cta aligned", T(U32) | T(PRED), 0, "Tunp", ACTION(DO_BARRIER)},
+    // Each block is a cluster of its own. Its threads meet where they wait.
+    {"barrier", "cluster arrive", "", 0, 0, "", ACTION(DO_NOTHING)},
+    {"barrier", "cluster wait", "", 0, 0, "", ACTION(DO_BARRIER)},
     {"nanosleep", "", "", T(U32), 0, "t", ACTION(DO_NOTHING)},
 
     // Control.

@@ -98,6 +98,10 @@ static sim_operand read_value(ptx_parser *parser, sim_type type)
 {
     if (be_ptx_accept(parser, "WARP_SZ"))
         return be_ptx_constant(parser, type, LANES);
+    if (be_ptx_accept(parser, "%cluster_ctarank")) // each block is a cluster of its own
+        return be_ptx_constant(parser, type, 0);
+    if (be_ptx_accept(parser, "%cluster_nctarank"))
+        return be_ptx_constant(parser, type, 1);
     if (parser->token.kind != NAME)
         return be_ptx_constant(parser, type, be_ptx_literal(parser, type));
     ptx_token name = be_ptx_take(parser);

@@ -123,7 +123,7 @@ static void read_shared(ptx_parser *parser)
         be_ptx_fail(parser, "the shared array %.*s is larger than any card's shared memory",
                     TOKEN_TEXT(variable.name));
     if (module->shared_arrays.count == MOST_SHARED_ARRAYS)
-        be_ptx_fail(parser, "a file may have %d shared arrays at most", MOST_SHARED_ARRAYS - 2);
+        be_ptx_fail(parser, "a file may have %d shared arrays at most", MOST_SHARED_ARRAYS - 3);
     uint32_t number = (uint32_t)module->shared_arrays.count;
     sim_shared_array *array = parser->has_failed ? NULL : SIM_APPEND(module->shared_arrays);
     if (!be_ptx_need(parser, array))

@@ -127,6 +127,8 @@ static sim_block *start_block(sim_worker *worker)
     memset(block->shared.bytes, 0, block->shared.size); // so that a run can be repeated
     if (run->checks)
         memset(block->shared.initialised, 0, bitmap_entries(&block->shared) * sizeof(uint16_t));
+    if (run->checks && run->kernel->shared_offsets[RESERVED_ARRAY] == 0) // the driver clears it
+        memset(block->shared.initialised, 0xff, RESERVED_BYTES / 8);
     for (uint32_t i = 0; i < run->warps; i++)
         start_warp(block, i);
     return block;
