@@ -4,15 +4,22 @@
 // JSON reply, a NUL, and those bytes as the launches left them.
 #include "src/device/cuda/nvrtc_compiler.h"
 #include "src/simulator/compiler.h"
+#include "src/simulator/simulator.h"
 #include "src/support/file.h"
 #include "src/support/text.h"
-#include "tests/support/simulation.h"
 
 #include <cjson/cJSON.h>
 #include <stdlib.h>
 #include <string.h>
 
 enum { MOST_ARGUMENTS = 8 };
+
+static const be_sim_card t4 = {.multiprocessors = 40,
+                               .threads_per_sm = 1024,
+                               .blocks_per_sm = 16,
+                               .shared_per_sm = 64 << 10,
+                               .shared_per_block = 48 << 10,
+                               .memory_bytes = (size_t)16 << 30};
 
 static const cJSON *field(const cJSON *object, const char *name)
 {
@@ -197,7 +204,7 @@ static cJSON *run_launch(be_sim *sim, const be_sim_module *module, const cJSON *
 static void run(const cJSON *request, char *bytes, cJSON *reply, be_error *error)
 {
     cJSON *outcomes = cJSON_AddArrayToObject(reply, "launches");
-    be_sim *sim = be_sim_open(TEST_CARD, error);
+    be_sim *sim = be_sim_open(&t4, error);
     if (!sim)
         return;
     const be_sim_module *module =
