@@ -1,4 +1,6 @@
-"""Every kernel under Oclgrind, a simulator that reports races and stray accesses.
+"""The kernels with a body for OpenCL, under Oclgrind, which reports races and stray accesses.
+
+The rest have one text for every back end, and test_through_cuda.py checks that in less time.
 
 The OpenCL back end recognises Oclgrind, and builds with -cl-opt-disable there.
 """
@@ -76,7 +78,23 @@ def test_the_detector_reports_a_planted_fault(simulate, tmp_path, fault):
         assert report == ""
 
 
-def test_every_kernel_runs_clean(simulate):
-    output, report = simulate()
+@pytest.mark.parametrize("operation", ["*sum", "gather*", "lift", "ssa"])
+def test_the_opencl_bodies_run_clean(simulate, operation):
+    output, report = simulate(f"device {operation}/*")
     assert report == ""
-    assert "[       OK ] the stages launched every kernel" in output
+    assert "[       OK ] device" in output
+
+
+def test_no_other_kernel_has_two_bodies(root):
+    """A file that joins these needs its operation in the test above."""
+    files = [*root.glob("kernels/*.h"), *root.glob("kernels/*.cu")]
+    split = {
+        path.name for path in files if re.search(r"#if.*BE_(CUDA|OPENCL)", path.read_text("utf-8"))
+    }
+    assert split <= {
+        "reduce_block.h",
+        "gather_rows.h",
+        "lift_library.h",
+        "ssa_launch.h",
+        "philox.h",
+    }
