@@ -85,7 +85,7 @@ def test_a_mock_curand_is_judged_by_its_distribution(
     command = ["cc", "-shared", "-fPIC", f"-DSCALE={scale}", "-xc", "-", "-xnone"]
     command += [build / "tests/standin/libcuda.so.1", "-lm", "-o", tmp_path / "libcurand.so.10"]
     subprocess.run(command, input=MOCK_CURAND, text=True, check=True)
-    env = {"LD_LIBRARY_PATH": f"{tmp_path}:{standin['LD_LIBRARY_PATH']}"}
+    env = {**standin, "LD_LIBRARY_PATH": f"{tmp_path}:{standin['LD_LIBRARY_PATH']}"}
     _, entries, reasons = measure(
         "--device=cuda", "--stage=curand", "--size=20011", "--dtype", dtype, env=env, expect=None
     )

@@ -107,7 +107,7 @@ def test_cublas_is_given_the_right_arguments(run, load, standin, preload, tmp_pa
     mock = preload(MOCK_CUBLAS)["LD_PRELOAD"]
     for major in (12, 13):
         shutil.copy(mock, tmp_path / f"libcublas.so.{major}")
-    env = {"LD_LIBRARY_PATH": f"{tmp_path}:{standin['LD_LIBRARY_PATH']}"}
+    env = {**standin, "LD_LIBRARY_PATH": f"{tmp_path}:{standin['LD_LIBRARY_PATH']}"}
     arguments = ["--shape=5x7x3", "--stage=cublas", "--device=cuda", "--quick", "--dtype", dtype]
     done = run("lab12", *arguments, env=env, expect=None)
     if "cuBLAS was left out" in done.stdout + done.stderr:

@@ -209,7 +209,7 @@ def test_lab_15s_cusparse_stage_verifies(install, standin, run, load, tmp_path, 
     install("known", "libcusparse.so.12", MOCK_CUSPARSE, real=real)
     path = f"{tmp_path}/known/lib64:{standin['LD_LIBRARY_PATH']}"
     arguments = ["--device=cuda", "--stage=cusparse", f"--dtype={dtype}", "--size=101", "--quick"]
-    done = run("lab15", *arguments, "--json=out.json", env={"LD_LIBRARY_PATH": path})
+    done = run("lab15", *arguments, "--json=out.json", env={**standin, "LD_LIBRARY_PATH": path})
     if "left out of this build" in done.stdout:
         pytest.skip("cuSPARSE was left out of this build")
     rows = [row for row in load("out.json")["benchmarks"] if row["stage"] == "cusparse"]
