@@ -5,7 +5,7 @@
 TEST_PROGRAMS := $(patsubst %.c,$(BUILD)/%,$(sort $(wildcard tests/test_*.c)))
 TEST_SUPPORT := $(sort $(wildcard tests/support/*.c))
 FAULTS_PROGRAM := $(if $(wildcard tests/faults/arrays.c),$(BUILD)/tests/every_array_call)
-PTX_RUNNER := $(BUILD)/tests/run_ptx
+PTX_RUNNER := $(if $(wildcard tests/ptx/*.c),$(BUILD)/tests/run_ptx)
 KERNELS_PROGRAM := $(if $(wildcard tests/kernels/launch.c),$(BUILD)/tests/launch_kernels)
 TEST_CACHE := $(BUILD)/test-cache
 STANDIN_SOURCES := $(sort $(wildcard tests/standin/*.c))
