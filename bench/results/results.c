@@ -96,6 +96,17 @@ bool be_reject_row(be_row *row, be_outcome outcome, const char *format, ...)
     return length >= 0;
 }
 
+void be_withhold_row(be_row *row, const char *reason)
+{
+    be_reject_row(row, BE_SKIPPED, "%s", reason);
+    be_set_number(row, "withheld", 1, false);
+}
+
+bool be_is_withheld(const be_row *row)
+{
+    return row->outcome == BE_SKIPPED && be_number_of(row, "withheld") == 1;
+}
+
 const be_row_parameter *be_find_parameter(const be_row *row, const char *key)
 {
     for (int i = 0; i < row->parameter_count; i++)

@@ -107,6 +107,10 @@ bool be_add_simulated_row(be_results *results, be_row *row, be_error *error);
 bool be_add_sample(be_row *row, be_sample sample, be_error *error);
 // Drops the samples or counts, and says why there are none.
 BE_PRINTF(3) bool be_reject_row(be_row *row, be_outcome outcome, const char *format, ...);
+// A withheld row is a skipped one whose stage is right, but whose samples a busy machine spoilt. It
+// may have been the best of its side, so that side has no best in its case.
+void be_withhold_row(be_row *row, const char *reason);
+bool be_is_withheld(const be_row *row);
 void be_set_number(be_row *row, const char *key, double number, bool in_name);
 void be_set_text(be_row *row, const char *key, const char *text, bool in_name);
 const be_row_parameter *be_find_parameter(const be_row *row, const char *key);
@@ -156,7 +160,8 @@ double be_median(const be_row *row, be_clock clock);
 // stage (a block).
 bool be_defines_case(const be_row_parameter *parameter);
 bool be_same_case(const be_row *a, const be_row *b);
-// These three search the case of `like` among the rows that were measured the right way.
+// These three search the case of `like` among the rows that were measured the right way. A side
+// with a withheld row has no best.
 const be_row *be_find_stage(const be_results *results, const be_row *like, const char *stage);
 const be_row *be_best_host(const be_results *results, const be_row *like);
 const be_row *be_best_device(const be_results *results, const be_row *like, be_clock clock);

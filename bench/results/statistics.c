@@ -139,7 +139,11 @@ static const be_row *fastest(const be_results *results, const be_row *like, bool
     double best_time = INFINITY;
     for (size_t i = 0; i < results->row_count; i++) {
         const be_row *row = &results->rows[i];
-        if (!counts(row) || row->on_device != on_device || !be_same_case(row, like))
+        if (row->on_device != on_device || row->wrong_way || !be_same_case(row, like))
+            continue;
+        if (be_is_withheld(row))
+            return NULL;
+        if (!counts(row))
             continue;
         double time = be_median(row, clock);
         if (time < best_time) {
