@@ -12,6 +12,7 @@
 #include "bench/print/print.h"
 #include "bench/simulate.h"
 #include "src/ranks/launcher.h"
+#include "src/support/binding.h"
 #include "src/support/c_locale.h"
 #include "src/support/cache.h"
 #include "src/support/file.h"
@@ -370,11 +371,13 @@ int be_run_lab(const be_lab *lab, int argc, char **argv, FILE *out, FILE *err)
 {
     // Numbers are read and written with a point, whatever locale the program has chosen.
     locale_t before = be_enter_c_locale();
+    be_affinity affinity = be_unbind_thread();
     be_survive_closed_pipes();
     int status = (lab->run_over_ranks ? lab->run_over_ranks : run_alone)(lab, argc, argv, out, err);
     if (be_find_launcher().rank == 0)
         be_report_cache_trouble(err, lab->name);
     be_release_closed_pipes();
+    be_rebind_thread(&affinity);
     be_leave_c_locale(before);
     return status;
 }

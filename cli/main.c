@@ -3,6 +3,7 @@
 #include "classroom/child.h"
 #include "cli/commands.h"
 #include "src/ranks/launcher.h"
+#include "src/support/binding.h"
 #include "src/support/build_info.h"
 #include "src/support/cache.h"
 #include "src/support/error.h"
@@ -79,6 +80,7 @@ static int run(int argc, char **argv)
 
 int main(int argc, char **argv)
 {
+    be_unbind_thread();
     be_survive_closed_pipes();
     int status = run(argc, argv);
     if (fflush(stdout) == 0 && !ferror(stdout))

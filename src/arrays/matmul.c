@@ -1,13 +1,16 @@
 // The vendor's library where there is one, and otherwise the best of lab 12.
 #include "src/arrays/array.h"
 #include "src/peers/cublas.h"
+#include "src/support/binding.h"
 
 static void on_host(be_place *place, const be_product *p, void *c, const void *a, const void *b)
 {
     const be_blas *blas = be_load_blas(NULL);
     if (blas) {
+        be_affinity before = be_unbind_thread(); // after any fork, OpenBLAS starts its threads anew
         blas->set_threads(place->threads);
         be_matmul_blas(blas, p, c, a, b);
+        be_rebind_thread(&before);
     } else if (!be_matmul_blocked(p, c, a, b, place->threads)) {
         be_set_error(&place->error, BE_FAILED,
                      "out of memory for a matrix product's packed copies");

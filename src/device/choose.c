@@ -1,5 +1,6 @@
 // From the text of --device to an open device.
 #include "src/device/backend.h"
+#include "src/support/binding.h"
 #include "src/support/error.h"
 
 #include <stdlib.h>
@@ -73,12 +74,14 @@ int be_list_devices(const char *backend, be_device_info *found, int most, be_err
         be_set_error(why, BE_BAD_INPUT, "unknown back end '%s': choose cuda or opencl", backend);
         return 0;
     }
+    be_affinity before = be_unbind_thread(); // a driver starts its threads when it is first asked
     int count = named->count(why);
     int listed = 0;
     for (int index = 0; index < count && listed < most; index++) {
         found[listed] = (be_device_info){0};
         listed += named->describe(index, &found[listed], why);
     }
+    be_rebind_thread(&before);
     return listed;
 }
 
@@ -148,9 +151,13 @@ be_device *be_device_choose(const char *choice, be_error *remark, be_error *erro
         return NULL;
     if (parsed.is_simulator)
         return be_open_simulator(parsed.card, error);
-    if (parsed.backend)
-        return open_named(choice, parsed, error);
-    return parsed.is_auto ? open_automatically(remark) : NULL;
+    if (!parsed.backend && !parsed.is_auto)
+        return NULL;
+    be_affinity before = be_unbind_thread();
+    be_device *gpu =
+        parsed.backend ? open_named(choice, parsed, error) : open_automatically(remark);
+    be_rebind_thread(&before);
+    return gpu;
 }
 
 be_device *be_device_open(const char *choice, be_error *error)

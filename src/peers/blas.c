@@ -1,7 +1,9 @@
 #include "src/peers/blas.h"
 
+#include "src/support/binding.h"
+
 #include <dlfcn.h>
-#include <stddef.h>
+#include <stdlib.h>
 
 static void *open_library(void)
 {
@@ -12,9 +14,15 @@ static void *open_library(void)
         "/opt/homebrew/opt/openblas/lib/libopenblas.dylib",
         "/usr/local/opt/openblas/lib/libopenblas.dylib",
     };
+    // Its idle threads spin for 2^this cycles: about 2 ms, where its default would keep the
+    // cores from the next stage for tens of ms.
+    setenv("OPENBLAS_THREAD_TIMEOUT", "22", 0);
+    be_affinity before =
+        be_unbind_thread(); // it counts the CPUs and starts its threads as it loads
     void *library = NULL;
     for (size_t i = 0; i < BE_LENGTH(names) && !library; i++)
         library = dlopen(names[i], RTLD_NOW | RTLD_LOCAL);
+    be_rebind_thread(&before);
     return library;
 }
 

@@ -2,8 +2,8 @@
 #include "src/ranks/ranks.h"
 
 #include "src/device/backend.h"
+#include "src/support/binding.h"
 #include "src/support/cgroup.h"
-#include "src/support/cpu.h"
 #include "src/support/host.h"
 #include "src/support/text.h"
 
@@ -48,7 +48,9 @@ static double own_cpus(const be_ranks *ranks, const be_host_info *host)
         cpu_set_t cpus;
     } mine = {0}, other;
     memcpy(mine.machine, host->host_name, sizeof mine.machine);
+    be_affinity before = be_unbind_thread();
     sched_getaffinity(0, sizeof mine.cpus, &mine.cpus);
+    be_rebind_thread(&before);
     int sharers = 0;
     for (int rank = 0; rank < ranks->count; rank++) {
         other = mine;
@@ -56,11 +58,7 @@ static double own_cpus(const be_ranks *ranks, const be_host_info *host)
         CPU_AND(&other.cpus, &other.cpus, &mine.cpus);
         sharers += strcmp(other.machine, mine.machine) == 0 && CPU_COUNT(&other.cpus) > 0;
     }
-#ifdef _OPENMP
-    double cpus = omp_get_num_procs(); // under OMP_PROC_BIND, this thread is already tied to one
-#else
     double cpus = CPU_COUNT(&mine.cpus);
-#endif
     double quota = be_read_cgroup("/proc/self/cgroup", "/sys/fs/cgroup").cpus;
     return fmin(cpus / fmax(1, sharers), quota / ranks->node_count);
 }

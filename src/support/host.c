@@ -1,5 +1,6 @@
 #include "src/support/host.h"
 
+#include "src/support/binding.h"
 #include "src/support/cgroup.h"
 #include "src/support/cpu.h"
 #include "src/support/file.h"
@@ -90,10 +91,9 @@ static void describe_processor(be_host_info *host)
 
 static int allowed_threads(int by_affinity)
 {
-    double threads = by_affinity;
+    double threads = fmin(by_affinity, be_bound_team_cpus());
 #ifdef _OPENMP
-    // Under OMP_PROC_BIND this thread is already tied to one CPU; OpenMP knows the original set.
-    threads = fmin(omp_get_num_procs(), omp_get_thread_limit());
+    threads = fmin(threads, omp_get_thread_limit());
 #endif
     // OpenMP ignores quotas, and threads beyond one are throttled in the middle of a timing.
     threads = fmin(threads, floor(be_own_cgroup_limits().cpus));
@@ -119,7 +119,9 @@ be_host_info be_describe_host(void)
         be_format(host.host_name, sizeof host.host_name, "%s", system.nodename);
         be_format(host.name, sizeof host.name, "%s CPU", system.machine);
     }
+    be_affinity before = be_unbind_thread();
     describe_processor(&host);
+    be_rebind_thread(&before);
     host.threads = allowed_threads(host.threads);
     return host;
 }

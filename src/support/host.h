@@ -9,7 +9,7 @@ typedef struct {
     char system[256]; // "Linux 6.1.0 x86_64"
     char host_name[256];
     int cpus;    // in the machine
-    int threads; // what affinity, the cgroup's quota and OMP_NUM_THREADS allow
+    int threads; // what affinity, the cgroup's quota and OpenMP's settings allow
     int vector_bits;
     double megahertz;        // 0 if unknown
     size_t cache_bytes[3];   // one L1 data, L2 and L3 cache; 0 if absent or unknown

@@ -1,5 +1,6 @@
 #include "src/support/process.h"
 
+#include "src/support/binding.h"
 #include "src/support/host.h"
 #include "src/support/text.h"
 
@@ -153,9 +154,11 @@ static bool run(const char *program, const be_command *command, const int stream
                 be_process *process, be_error *error)
 {
     const char **environment = merge_environment(command->environment);
+    be_affinity before = be_unbind_thread();
     pid_t child = environment ? fork() : -1;
     if (child == 0)
         become(program, command, environment, streams);
+    be_rebind_thread(&before);
     bool ended = child > 0 && wait_for(child, command->timeout, streams, process);
     int cause = errno;
     free(environment);

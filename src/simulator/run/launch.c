@@ -2,6 +2,7 @@
 #include "src/simulator/checks/checks.h"
 #include "src/simulator/run/counter.h"
 #include "src/simulator/run/run.h"
+#include "src/support/binding.h"
 
 #include <fenv.h>
 #include <inttypes.h>
@@ -125,6 +126,7 @@ static void run_workers(sim_run *run)
                                        .is_watched = run->checks || run->launch->counts,
                                        .counter = run->launch->counts ? be_sim_counter(run) : NULL};
 
+    be_affinity before = count > 1 ? be_unbind_thread() : (be_affinity){0};
     int started = 1;
     while (started < count &&
            pthread_create(&run->workers[started].thread, NULL, work, &run->workers[started]) == 0)
@@ -134,6 +136,7 @@ static void run_workers(sim_run *run)
     work(&run->workers[0]);
     for (int i = 1; i < started; i++)
         pthread_join(run->workers[i].thread, NULL);
+    be_rebind_thread(&before);
 
     if (run->launch->counts && !run->failure)
         be_sim_add_counts(run, run->launch->counts);
