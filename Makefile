@@ -29,8 +29,9 @@ include mk/install.mk
 
 labs: $(LAB_PROGRAMS)
 
-calibrate: $(BUILD)/calibrate
+calibrate: $(BUILD)/calibrate $(BIN)/lab1 $(BIN)/lab3
 	$(Q)$<
+	$(Q)python3 tools/benchmarks/busy.py $(BIN)
 
 targets: labs
 	$(Q)python3 tools/benchmarks/targets.py --programs $(BIN)
@@ -80,7 +81,7 @@ help:
 	@echo '  library      BUILD/libbreakeven.a, to link with your own program'
 	@echo '  results      run every lab into results/; with RECORD=name, results/recorded/name/'
 	@echo '  plots        draw results/*.json in plots/out; RECORDED=1 adds the recorded runs'
-	@echo '  calibrate    check the harness against waits of known length'
+	@echo '  calibrate    check the harness against known waits, twin stages and a busy machine'
 	@echo '  targets      measure each speed target beside its peer'
 	@echo '  peers        the same for the peers that pip installs, into BUILD/peers'
 	@echo '  growth       run each operation at ten times its work, and compare time and memory'

@@ -160,16 +160,9 @@ be_assessment be_assess(const be_context *context, const be_row *row)
     be_summary call = be_summarise(row, BE_CALL);
     double share =
         fmax(row->bytes / limits.bandwidth, row->flops / limits.flops[row->dtype]) / call.median;
-    // An idle machine preempts a few times a second, and a shared core about 100 times or more.
-    bool scattered = call.spread > 0.05, preempted = be_number_of(row, "preemption_rate") > 80;
-    bool unrepeated = fabs(log(1e-9 * be_number_of(row, "repeat_time") / call.median)) > log(1.2);
     return (be_assessment){
         .bandwidth = row->bytes > 0 ? row->bytes / call.median : NAN,
         .share = share > 0 ? share : NAN,
-        .scattered = scattered,
-        .preempted = preempted,
-        .unrepeated = unrepeated,
-        .noisy = scattered || preempted || unrepeated,
         .in_cache = row->working_set <= cache_bytes,
         .impossible = is_impossible(context, row, cache_bytes, call.median),
     };

@@ -19,10 +19,6 @@ be_limits be_limits_for(const be_context *context, bool on_device);
 typedef struct {
     double bandwidth; // bytes a second
     double share;     // of the nearer ceiling: bandwidth or flops
-    bool scattered;   // err% is over 5
-    bool preempted;   // its threads kept losing their cores
-    bool unrepeated;  // timed again, it was over 20% faster or slower
-    bool noisy;       // any of those three
     bool in_cache;    // its arrays fit in the last-level cache, so the memory's limit does not bind
     bool impossible;  // faster than the hardware: the timing or the operation's cost is wrong
 } be_assessment;

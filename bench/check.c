@@ -110,6 +110,11 @@ bool be_check_trial(be_trial *trial, double *max_error)
     double start = be_now();
     be_call(trial);
     trial->check_seconds = be_now() - start;
+    return be_judge_trial(trial, max_error);
+}
+
+bool be_judge_trial(be_trial *trial, double *max_error)
+{
     fetch(trial);
     *max_error = 0;
     for (int i = 0; i < trial->problem->operand_count && be_trial_ok(trial); i++) {

@@ -69,7 +69,6 @@ static bool measure(const be_case *chosen, void *context)
     lab_run *run = context;
     be_rig rig = run->rig;
     rig.quick |= be_climbs_ladder(cases_of(run), chosen->operation);
-    rig.watches_machine = !rig.quick && !run->options.sweep && !run->lab->measures_ceilings;
     return be_measure_case(&rig, chosen, &run->results, progress_stream(run), &run->error);
 }
 

@@ -2,9 +2,7 @@
 #ifndef BENCH_MEASURE_H
 #define BENCH_MEASURE_H
 
-#include "bench/trial.h"
-
-#include <stdio.h>
+#include "bench/turns.h"
 
 // One operation at one size and dtype, and the stages to set side by side on it.
 typedef struct {
@@ -16,8 +14,6 @@ typedef struct {
 
 // Checks and times each stage, and adds its row, measured or not. It fails only when the case
 // itself cannot be set up. `progress` may be NULL.
-// A rig that watches the machine also gives the host's rows `preemption_rate`, and times the best
-// of them again at the end, as its `repeat_time`.
 bool be_measure_case(const be_rig *rig, const be_case *chosen, be_results *results, FILE *progress,
                      be_error *error);
 
@@ -29,11 +25,5 @@ size_t be_next_block(const be_rig *rig, size_t block); // 0 after the last
 
 // A row with its name and costs, and no samples yet.
 be_row be_describe_row(const be_problem *problem, const be_stage *stage, size_t block);
-// Checks the stage on the same operation at another size. One that cannot run there passes.
-bool be_check_at_size(const be_problem *like, size_t n, const be_stage *stage, size_t block,
-                      be_error *error);
-// Checks and times the stage on a solved problem, with no forecast. Else it rejects the row.
-void be_measure_row(be_problem *problem, const be_stage *stage, size_t block, bool follows_device,
-                    be_row *row);
 
 #endif

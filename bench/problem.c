@@ -2,6 +2,7 @@
 
 #include "src/support/cache.h"
 #include "src/support/pages.h"
+#include "src/support/sizes.h"
 #include "src/support/units.h"
 
 #include <math.h>
@@ -298,6 +299,36 @@ void be_rewind_problem(be_problem *problem, const be_stage *stage)
         if (stage->device)
             be_upload(problem->rig->gpu, problem->data.device[i], storage->initial);
     }
+}
+
+void be_stir_problem(be_problem *problem, const be_stage *stage)
+{
+    for (int i = 0; i < problem->operand_count; i++) {
+        const be_storage *storage = &problem->storage[i];
+        char *array = problem->data.host[i];
+        if (!storage->initial)
+            continue;
+        if (stage->device && !stage->writes_host)
+            be_download(problem->rig->gpu, array, problem->data.device[i]);
+        for (size_t at = 0; at < storage->bytes; at += BE_PAGE_BYTES) {
+            char kept[BE_PAGE_BYTES];
+            size_t bytes = be_smaller(storage->bytes - at, sizeof kept);
+            memcpy(kept, array + at, bytes);
+            memcpy(array + at, (const char *)storage->initial + at, bytes);
+            __asm__ volatile("" : : : "memory"); // or the compiler would drop all three copies
+            memcpy(array + at, kept, bytes);
+        }
+        if (stage->device)
+            be_upload(problem->rig->gpu, problem->data.device[i], array);
+    }
+}
+
+bool be_works_in_place(const be_problem *problem)
+{
+    bool does = false;
+    for (int i = 0; i < problem->operand_count; i++)
+        does |= problem->storage[i].initial != NULL;
+    return does;
 }
 
 void be_pin_problem(be_problem *problem, bool pinned)

@@ -51,6 +51,9 @@ void be_free_problem(be_problem *problem);
 void be_reset_problem(be_problem *problem, const be_stage *stage);
 // Only restores the in-place operands.
 void be_rewind_problem(be_problem *problem, const be_stage *stage);
+// Leaves their values as they are, and the caches as a rewind would.
+void be_stir_problem(be_problem *problem, const be_stage *stage);
+bool be_works_in_place(const be_problem *problem);
 // Moves the host's arrays into pinned memory, or back. Reset the problem afterwards.
 void be_pin_problem(be_problem *problem, bool pinned);
 

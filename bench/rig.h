@@ -19,9 +19,8 @@ typedef struct {
     int threads;
     uint64_t seed;
     bool quick;
-    bool watches_machine; // see be_measure_case()
-    bool exact_buffers;   // leave out the device's guards, which would hide bugs from a detector
-    const be_pace *pace;  // NULL when the run may take as long as it needs
+    bool exact_buffers;  // leave out the device's guards, which would hide bugs from a detector
+    const be_pace *pace; // NULL when the run may take as long as it needs
 } be_rig;
 
 // `threads` 0 takes all that are allowed. `remark` is as in be_device_choose().

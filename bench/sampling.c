@@ -1,91 +1,60 @@
 #include "bench/sampling.h"
 
-#include "bench/google_benchmark.h"
+#include "bench/timing/sampler.h"
 
 #include <math.h>
-#include <time.h>
 
-typedef struct {
-    double sample_seconds; // short calls are repeated until a sample is this long
-    double clock_seconds;  // slow calls get only as many samples as fit in this
-    size_t most_samples;
-} effort;
-
-static const effort full_effort = {0.008, 0.6, 15};
-static const effort quick_effort = {0.002, 0.1, 5};
-// A break-even sweep has hundreds of rows, and comes back to those that matter.
-static const effort paced_effort = {0.001, 0.02, 5};
-static const effort quick_paced_effort = {0.0005, 0.01, 3};
-enum { FEWEST_SAMPLES = 3 }; // for a median that one outlier cannot move
 // Beside a call this long, cold caches, sleeping threads and a pair of events cost nothing.
 static const double slow_seconds = 0.04;
+// Beside one this long, it costs little to be timed alone.
+static const double long_seconds = 0.002;
 
-static double process_seconds(void)
+// The functions of a job take this, and the trial's own take its first member.
+typedef struct {
+    be_trial *trial;
+    bool rewinds;
+    double copy_seconds, kernel_seconds; // of a slow call
+} timed_trial;
+
+static bool can_go_on(void *self)
 {
-    struct timespec used;
-    clock_gettime(CLOCK_PROCESS_CPUTIME_ID, &used);
-    return (double)used.tv_sec + 1e-9 * (double)used.tv_nsec;
+    return be_trial_ok(((timed_trial *)self)->trial);
 }
 
-// OpenMP's and OpenBLAS's threads spin for a while after their work, on the cores that the next
-// stage needs. The pause is longer than a scheduler tick, which is when their time is counted.
-void be_wait_for_quiet(void)
+static void call(void *self)
 {
-    const double pause = 0.012;
-    double deadline = be_now() + 0.5;
-    double used;
-    do {
-        double before = process_seconds();
-        nanosleep(&(struct timespec){.tv_nsec = (long)(pause * 1e9)}, NULL);
-        used = process_seconds() - before;
-    } while (used > pause / 10 && be_now() < deadline);
+    be_call(((timed_trial *)self)->trial);
 }
 
-// Calls the stage for at least `seconds`, to wake its threads and fill the caches. Returns the
-// time of a call once warm.
-static double warm_up(be_trial *trial, void (*call)(void *), double seconds)
+static void round_trip(void *self)
 {
-    for (size_t calls = 1;; calls *= 2) {
-        double start = be_now();
-        for (size_t i = 0; i < calls; i++)
-            call(trial);
-        double taken = be_now() - start;
-        if (taken >= seconds || !be_trial_ok(trial))
-            return taken / (double)calls;
-    }
+    be_round_trip(((timed_trial *)self)->trial);
+}
+
+static void launch_only(void *self)
+{
+    const be_trial *trial = ((timed_trial *)self)->trial;
+    trial->stage->device(trial->gpu, &trial->data);
+}
+
+static void wait_for_device(void *self)
+{
+    be_wait(((timed_trial *)self)->trial->gpu);
 }
 
 // A batch of launches between two events, which alone resolve only about half a microsecond.
-static double time_kernels(be_trial *trial, size_t iterations)
+static double time_kernels(void *self, size_t calls)
 {
-    be_timer_start(trial->gpu);
-    for (size_t i = 0; i < iterations; i++)
-        trial->stage->device(trial->gpu, &trial->data);
-    return be_timer_stop(trial->gpu) / (double)iterations;
+    be_device *gpu = ((timed_trial *)self)->trial->gpu;
+    be_timer_start(gpu);
+    for (size_t i = 0; i < calls; i++)
+        launch_only(self);
+    return be_timer_stop(gpu) / (double)calls;
 }
 
-typedef struct {
-    be_trial *trial;
-    effort effort;
-    bool rewinds; // every call starts from the initial values, restored outside the clock
-} sampler;
-
-static size_t calls_per_sample(const sampler *self, double call_seconds)
+static void get_ready(void *context)
 {
-    const be_stage *stage = self->trial->stage;
-    if (self->rewinds || stage->before_call || stage->skips_wait)
-        return 1;
-    return (size_t)ceil(self->effort.sample_seconds / fmax(call_seconds, 1e-9));
-}
-
-static size_t affordable_samples(const sampler *self, double call_seconds)
-{
-    double affordable = fmax(FEWEST_SAMPLES, self->effort.clock_seconds / call_seconds);
-    return (size_t)fmin(affordable, (double)self->effort.most_samples);
-}
-
-static void before_sample(const sampler *self)
-{
+    const timed_trial *self = context;
     const be_trial *trial = self->trial;
     if (self->rewinds)
         be_rewind_problem(trial->problem, trial->stage);
@@ -95,134 +64,179 @@ static void before_sample(const sampler *self)
     }
 }
 
-static be_sample time_calls(be_trial *trial, void (*call)(void *), void *context, size_t iterations)
+static be_job job_of(timed_trial *self, void (*timed)(void *))
 {
-    be_reading reading = be_time_calls(call, context, iterations);
-    if (isnan(reading.real))
-        be_set_error(&trial->error, BE_FAILED, "Google Benchmark gave no reading");
-    return (be_sample){iterations, reading.real, reading.cpu, NAN, NAN};
+    const be_stage *stage = self->trial->stage;
+    bool is_single = self->rewinds || stage->before_call || stage->skips_wait;
+    return (be_job){self, timed, can_go_on, .before = is_single ? get_ready : NULL};
 }
 
-static void launch_only(void *trial)
+static be_watch *start_watch(const be_trial *trial)
 {
-    const be_trial *self = trial;
-    self->stage->device(self->gpu, &self->data);
+    return be_watch_threads(!trial->gpu                          ? BE_ON_HOST
+                            : trial->problem->rig->device.is_gpu ? BE_ON_GPU
+                                                                 : BE_ON_CPU_DEVICE);
 }
 
-static void sample_calls(const sampler *self, be_row *row)
+static be_sample sample_of(be_timing timing)
 {
-    be_trial *trial = self->trial;
-    double seconds = warm_up(trial, be_call, self->effort.sample_seconds);
-    size_t iterations = calls_per_sample(self, seconds);
-    size_t count = affordable_samples(self, seconds);
-    bool skips_wait = trial->gpu && trial->stage->skips_wait;
-
-    for (size_t i = 0; i < count && be_trial_ok(trial); i++) {
-        before_sample(self);
-        be_sample sample = time_calls(trial, skips_wait ? launch_only : be_call, trial, iterations);
-        if (skips_wait)
-            be_wait(trial->gpu);
-        if (trial->gpu) { // apart from the calls above, whose time the events would lengthen
-            before_sample(self);
-            sample.kernel_time = time_kernels(trial, iterations);
-        }
-        be_add_sample(row, sample, &trial->error);
-    }
+    return (be_sample){timing.calls, timing.seconds, timing.cpu, NAN, NAN, 0};
 }
 
-// These come after all the resident samples, whose data the copies would push out of cache.
-static void sample_round_trips(const sampler *self, be_row *row)
-{
-    be_trial *trial = self->trial;
-    be_rewind_problem(trial->problem, trial->stage);
-    double seconds = warm_up(trial, be_round_trip, self->effort.sample_seconds / 4);
-    size_t iterations = calls_per_sample(self, seconds);
-    for (size_t i = 0; i < row->sample_count && be_trial_ok(trial); i++) {
-        before_sample(self);
-        row->samples[i].round_trip_time = be_time_calls(be_round_trip, trial, iterations).real;
-    }
-}
+// --- A slow stage: one call, read on every clock that applies.
 
-typedef struct {
-    be_trial *trial;
-    double kernel_time;
-} timed_launch;
+static void copy_in(void *context)
+{
+    timed_trial *self = context;
+    get_ready(self);
+    double start = be_now();
+    be_copy_in(self->trial);
+    self->copy_seconds = be_now() - start;
+}
 
 static void launch_between_events(void *context)
 {
-    timed_launch *launch = context;
-    be_timer_start(launch->trial->gpu);
-    launch_only(launch->trial);
-    if (!launch->trial->stage->skips_wait)
-        launch->kernel_time = be_timer_stop(launch->trial->gpu);
+    timed_trial *self = context;
+    be_timer_start(self->trial->gpu);
+    launch_only(self);
+    if (!self->trial->stage->skips_wait)
+        self->kernel_seconds = be_timer_stop(self->trial->gpu);
 }
 
-// One call, read on every clock that applies.
-static be_sample sample_one_call(const sampler *self)
+static void copy_out(void *context)
 {
-    be_trial *trial = self->trial;
-    before_sample(self);
-    if (!trial->gpu)
-        return time_calls(trial, be_call, trial, 1);
-
+    timed_trial *self = context;
     double start = be_now();
-    be_copy_in(trial);
-    double before = be_now() - start;
-    timed_launch launch = {trial, NAN};
-    be_sample sample = time_calls(trial, launch_between_events, &launch, 1);
-    start = be_now();
-    sample.kernel_time = trial->stage->skips_wait ? be_timer_stop(trial->gpu) : launch.kernel_time;
-    be_copy_out(trial);
-    sample.round_trip_time = before + sample.time + (be_now() - start);
+    if (self->trial->stage->skips_wait)
+        self->kernel_seconds = be_timer_stop(self->trial->gpu);
+    be_copy_out(self->trial);
+    self->copy_seconds += be_now() - start;
+}
+
+static be_sample sample_slow_call(be_trial *trial)
+{
+    timed_trial self = {trial, .rewinds = true, NAN, NAN};
+    be_job job = {&self, call, can_go_on, .before = get_ready};
+    if (trial->gpu)
+        job = (be_job){&self, launch_between_events, can_go_on, .before = copy_in, copy_out};
+    be_watch *watch = start_watch(trial);
+    be_sample sample = sample_of(be_time_job(&job, watch, 0, 0));
+    be_end_watch(watch);
+    sample.kernel_time = self.kernel_seconds;
+    sample.round_trip_time = sample.time + self.copy_seconds;
     return sample;
 }
 
-// For a slow stage the check was the warm-up, and each call is a whole sample. False, with no
-// samples taken, if the stage turns out not to be slow: its check may have had to compile.
-static bool sample_slow_calls(const sampler *self, be_row *row)
+// --- Any other stage
+
+static double warm_up(timed_trial *self, void (*timed)(void *), double sample_seconds)
+{
+    be_job job = job_of(self, timed);
+    return be_warm_up(&job, fmax(sample_seconds / 4, fmin(sample_seconds, 0.001)));
+}
+
+// Events would lengthen the wall-clock calls, so they get a batch of their own. Round trips come
+// last, because their copies push the resident data out of cache.
+static be_sample sample_calls(timed_trial *self, double seconds)
 {
     be_trial *trial = self->trial;
-    if (trial->check_seconds < slow_seconds && !trial->stage->before_call)
-        return false;
-    be_sample first = sample_one_call(self);
-    double seconds = fmax(first.time, first.kernel_time);
-    if (seconds < slow_seconds)
-        return false;
-    be_add_sample(row, first, &trial->error);
-    while (row->sample_count < affordable_samples(self, seconds) && be_trial_ok(trial))
-        be_add_sample(row, sample_one_call(self), &trial->error);
+    double call_seconds = warm_up(self, call, seconds);
+    be_watch *watch = start_watch(trial);
+    be_job job = job_of(self, call);
+    if (trial->gpu && trial->stage->skips_wait) {
+        job.call = launch_only;
+        job.after = wait_for_device;
+    }
+    be_sample sample = sample_of(be_time_job(&job, watch, seconds, call_seconds));
+    if (trial->gpu && sample.iterations) {
+        job = job_of(self, NULL);
+        job.time_calls = time_kernels;
+        be_timing kernels = be_time_job(&job, watch, seconds / 2, call_seconds);
+        be_rewind_problem(trial->problem, trial->stage);
+        call_seconds = warm_up(self, round_trip, seconds / 4);
+        job = job_of(self, round_trip);
+        be_timing trips = be_time_job(&job, watch, seconds / 2, call_seconds);
+        sample.kernel_time = kernels.seconds;
+        sample.round_trip_time = trips.seconds;
+        sample.iterations = kernels.calls && trips.calls ? sample.iterations : 0;
+    }
+    be_end_watch(watch);
+    return sample;
+}
+
+bool be_take_sample(be_trial *trial, double sample_seconds, be_manner manner, be_sample *sample)
+{
+    timed_trial self = {.trial = trial, .rewinds = manner.rewinds};
+    *sample = manner.is_slow ? sample_slow_call(trial) : sample_calls(&self, sample_seconds);
+    if (sample->iterations && isnan(sample->time))
+        be_set_error(&trial->error, BE_FAILED, "Google Benchmark gave no reading");
+    return be_trial_ok(trial) && sample->iterations;
+}
+
+// --- In-place work, whose repeats run on its own output
+
+static void stir(void *self)
+{
+    const be_trial *trial = ((timed_trial *)self)->trial;
+    be_stir_problem(trial->problem, trial->stage);
+}
+
+// Of three single calls, each after `before`. They are NaN if the machine was too busy.
+typedef struct {
+    double least, median;
+} single_calls;
+
+static single_calls time_singly(timed_trial *self, void (*before)(void *))
+{
+    be_job job = {self, call, can_go_on, .before = before};
+    be_watch *watch = start_watch(self->trial);
+    double times[3] = {NAN, NAN, NAN};
+    for (size_t i = 0; i < BE_LENGTH(times); i++) {
+        times[i] = be_time_job(&job, watch, 0, 0).seconds;
+        if (isnan(times[i]))
+            break;
+    }
+    be_end_watch(watch);
+    if (isnan(times[2]))
+        return (single_calls){NAN, NAN};
+    double median = be_quantile(times, BE_LENGTH(times), 0.5);
+    return (single_calls){times[0], median};
+}
+
+// Sets calls on the input against calls on what a sample's worth of repeats has made of it. Chance
+// seldom makes unlike calls look alike, so one agreement in several tries is enough. Arithmetic on
+// infinities and denormals has a speed of its own, even if only for a while.
+static bool find_whether_to_rewind(be_trial *trial, double sample_seconds, bool *rewinds)
+{
+    const double margin = 1.1, clock_seconds = 50e-9;
+    timed_trial self = {.trial = trial, .rewinds = true};
+    *rewinds = true;
+    for (int tries = 0; tries < 4 && *rewinds; tries++) {
+        single_calls fresh = time_singly(&self, get_ready);
+        if (!(fresh.least < long_seconds))
+            return !isnan(fresh.least);
+        be_job repeats = job_of(&self, call);
+        be_warm_up(&repeats, 2 * sample_seconds);
+        if (be_has_drifted(trial))
+            return true;
+        single_calls worn = time_singly(&self, stir);
+        if (isnan(worn.least))
+            return false;
+        *rewinds = fresh.least > margin * worn.median + clock_seconds ||
+                   worn.least > margin * fresh.median + clock_seconds;
+    }
     return true;
 }
 
-// Returns whether the round trips are done too.
-static bool sample_stage(const sampler *self, be_row *row)
+// A check that was slow may only have had to compile.
+bool be_find_manner(be_trial *trial, double sample_seconds, be_manner *manner, be_sample *sample)
 {
-    if (sample_slow_calls(self, row))
-        return true;
-    sample_calls(self, row);
-    return false;
-}
-
-static effort effort_for(const be_rig *rig)
-{
-    if (rig->pace)
-        return rig->quick ? quick_paced_effort : paced_effort;
-    return rig->quick ? quick_effort : full_effort;
-}
-
-void be_take_samples(be_trial *trial, be_row *row)
-{
-    sampler self = {trial, effort_for(trial->problem->rig), false};
-    if (!trial->follows_device)
-        be_wait_for_quiet();
-    bool complete = sample_stage(&self, row);
-    // Arithmetic on infinities and denormals has a speed of its own, so those samples are void.
-    if (be_trial_ok(trial) && be_has_drifted(trial)) {
-        self.rewinds = true;
-        row->sample_count = 0;
-        before_sample(&self);
-        complete = sample_stage(&self, row);
+    if (trial->check_seconds >= slow_seconds || trial->stage->before_call) {
+        if (!be_take_sample(trial, 0, (be_manner){.is_slow = true}, sample))
+            return false;
+        manner->is_slow = fmax(sample->time, sample->kernel_time) >= slow_seconds;
     }
-    if (trial->gpu && !complete && be_trial_ok(trial))
-        sample_round_trips(&self, row);
+    manner->is_known = manner->is_slow || !be_works_in_place(trial->problem) ||
+                       find_whether_to_rewind(trial, sample_seconds, &manner->rewinds);
+    return be_trial_ok(trial) && manner->is_known;
 }

@@ -1,14 +1,19 @@
-// Timing a stage that has passed its check.
+// One sample of a stage that has passed its check, on all three clocks for a device stage.
 #ifndef BENCH_SAMPLING_H
 #define BENCH_SAMPLING_H
 
 #include "bench/trial.h"
 
-// Warms the stage up and adds its samples to the row, on all three clocks for a device stage.
-// A failure is left in the trial.
-void be_take_samples(be_trial *trial, be_row *row);
+// How a stage's calls are to be timed, which its first sample finds out. Start it as {0}.
+typedef struct {
+    bool is_known;
+    bool is_slow; // each call is a whole sample, and needs no warm-up
+    bool rewinds; // each call starts from the initial values, restored outside the clock
+} be_manner;
 
-// Returns once the process's other threads have gone to sleep, or after half a second.
-void be_wait_for_quiet(void);
+// These two give false if the machine was too busy, or if the trial has failed.
+// The first takes a sample too, if the stage turns out to be slow.
+bool be_find_manner(be_trial *trial, double sample_seconds, be_manner *manner, be_sample *sample);
+bool be_take_sample(be_trial *trial, double sample_seconds, be_manner manner, be_sample *sample);
 
 #endif

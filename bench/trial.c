@@ -26,7 +26,8 @@ bool be_needs_openmp(be_device *gpu, be_data *data, be_error *error)
     return BE_HAS_OPENMP || be_fail(error, BE_UNSUPPORTED, "this build has no OpenMP");
 }
 
-bool be_begin_trial(be_trial *trial, be_problem *problem, const be_stage *stage, size_t block)
+static bool start(be_trial *trial, be_problem *problem, const be_stage *stage, size_t block,
+                  void (*refresh)(be_problem *, const be_stage *))
 {
     const be_rig *rig = problem->rig;
     *trial = (be_trial){.problem = problem, .stage = stage};
@@ -37,7 +38,7 @@ bool be_begin_trial(be_trial *trial, be_problem *problem, const be_stage *stage,
     trial->gpu = stage->device ? rig->gpu : NULL;
     if (stage->pinned)
         be_pin_problem(problem, true);
-    be_reset_problem(problem, stage);
+    refresh(problem, stage);
 
     trial->data = problem->data;
     trial->data.variant = stage->variant;
@@ -45,10 +46,22 @@ bool be_begin_trial(be_trial *trial, be_problem *problem, const be_stage *stage,
     trial->data.block = block ? block : USUAL_BLOCK;
     if (!block && trial->gpu && rig->device.max_block < USUAL_BLOCK)
         trial->data.block = rig->device.max_block;
+    double begun = be_now();
     if (be_trial_ok(trial) && stage->prepare &&
         !stage->prepare(trial->gpu, &trial->data, &trial->error) && be_trial_ok(trial))
         be_set_error(&trial->error, BE_FAILED, "its prepare() failed");
+    trial->prepare_seconds = be_now() - begun;
     return be_trial_ok(trial);
+}
+
+bool be_begin_trial(be_trial *trial, be_problem *problem, const be_stage *stage, size_t block)
+{
+    return start(trial, problem, stage, block, be_reset_problem);
+}
+
+bool be_resume_trial(be_trial *trial, be_problem *problem, const be_stage *stage, size_t block)
+{
+    return start(trial, problem, stage, block, be_rewind_problem);
 }
 
 bool be_trial_ok(be_trial *trial)

@@ -12,7 +12,7 @@ typedef struct {
     be_data data;   // the problem's, as the stage's prepare() left it
     be_error error;
     double check_seconds; // how long the checked call took, with any compilation
-    bool follows_device;  // one device stage after another, so no host threads are spinning
+    double prepare_seconds;
 } be_trial;
 
 // Whether the stage could run on this rig at all.
@@ -21,6 +21,8 @@ bool be_stage_applies(const be_rig *rig, const be_stage *stage, be_type dtype, b
 // Resets the problem and prepares the stage. `block` 0 takes the usual size.
 // End the trial even if this fails.
 bool be_begin_trial(be_trial *trial, be_problem *problem, const be_stage *stage, size_t block);
+// The same for a problem that earlier trials have left sound. It only rewinds it.
+bool be_resume_trial(be_trial *trial, be_problem *problem, const be_stage *stage, size_t block);
 // Collects the device's error, if it has one. A run that must stop skips the rest of the trial.
 bool be_trial_ok(be_trial *trial);
 // Leaves the device ready for the next trial.
@@ -37,6 +39,8 @@ void be_copy_out(const be_trial *trial);
 
 // Calls a freshly begun stage once, and checks its guards, its inputs and its answer.
 bool be_check_trial(be_trial *trial, double *max_error);
+// The checks alone, of a call that has been made on fresh arrays.
+bool be_judge_trial(be_trial *trial, double *max_error);
 // Whether repeated calls have driven an in-place operand to infinity, NaN, denormals or zero.
 bool be_has_drifted(be_trial *trial);
 

@@ -154,6 +154,21 @@ static void write_figures(table *sheet, const be_row *row)
     number_cell(sheet, "max error", row->max_error);
 }
 
+static void write_intervals(table *sheet, const be_row *row)
+{
+    be_results rivals = rivals_of(sheet, row);
+    const be_row *best = be_best_host(&rivals, row);
+    be_interval resident = be_speedup_interval(row, BE_CALL, best);
+    be_interval with_copies = be_speedup_interval(row, BE_ROUND_TRIP, best);
+    be_interval serial = be_speedup_interval(row, BE_CALL, be_find_stage(&rivals, row, "serial"));
+    number_cell(sheet, "vs best CPU low (x)", resident.low);
+    number_cell(sheet, "vs best CPU high (x)", resident.high);
+    number_cell(sheet, "with copies vs best CPU low (x)", with_copies.low);
+    number_cell(sheet, "with copies vs best CPU high (x)", with_copies.high);
+    number_cell(sheet, "vs serial low (x)", serial.low);
+    number_cell(sheet, "vs serial high (x)", serial.high);
+}
+
 // The headings and the values come from the same calls, so they cannot get out of step.
 static void write_line(table *sheet, const be_row *row)
 {
@@ -174,6 +189,7 @@ static void write_line(table *sheet, const be_row *row)
         text_cell(sheet, "hardware",
                   row->on_device ? be_device_label(context).text : cpu_label(context).text);
         text_cell(sheet, "published source", context->source);
+        write_intervals(sheet, row);
     }
     fputs(sheet->format == CSV ? "\n" : " |\n", sheet->out);
 }

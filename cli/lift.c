@@ -1,7 +1,6 @@
 // breakeven lift: many runs of a user's random function, on all cores and on the device.
 #include "cli/lift.h"
 
-#include "bench/sampling.h"
 #include "cli/commands.h"
 #include "cli/output.h"
 #include "src/device/backend.h"
@@ -23,9 +22,7 @@ static const char usage[] =
     "<math.h> and its own helpers.\n\n";
 
 enum { USUAL_RUNS = 1000000, SIMULATED_RUNS = 1000 };
-enum { MOST_THREADS = 1024, WARM_UP_RUNS = 256, MOST_TIMINGS = 5 };
-// A job is timed again until it has had ENOUGH seconds, and twice unless once took LONG.
-static const double ENOUGH = 0.3, LONG = 2;
+enum { MOST_THREADS = 1024 };
 
 static bool compile(const lift_job *job, lift_side *side, be_error *error)
 {
@@ -33,33 +30,6 @@ static bool compile(const lift_job *job, lift_side *side, be_error *error)
     bool compiled = be_lift_compile(job->lift, side->gpu, error);
     side->compile_seconds = be_now() - start;
     return compiled;
-}
-
-static bool run_side(const lift_job *job, lift_side *side, be_error *error)
-{
-    if (!lift_allocate_samples(job, side, error))
-        return false;
-    if (be_is_simulated(side->gpu)) // which has no time worth taking
-        return lift_make_samples(job, side, job->runs, error);
-    be_wait_for_quiet();
-    double start = be_now();
-    if (!lift_make_samples(job, side, job->runs < WARM_UP_RUNS ? job->runs : WARM_UP_RUNS, error))
-        return false;
-    side->compile_seconds += be_now() - start;
-
-    side->seconds = INFINITY;
-    double spent = 0;
-    while (side->timings < MOST_TIMINGS && spent < (side->timings < 2 ? LONG : ENOUGH)) {
-        start = be_now();
-        if (!lift_make_samples(job, side, job->runs, error))
-            return false;
-        double seconds = be_now() - start;
-        be_broadcast(&job->team->ranks, &seconds, sizeof seconds); // so that all stop together
-        side->seconds = fmin(side->seconds, seconds);
-        side->timings++;
-        spent += seconds;
-    }
-    return true;
 }
 
 static bool check_memory(const lift_job *job, be_error *error)
@@ -156,8 +126,7 @@ static bool lift(lift_job *job, be_error *error)
 {
     return check_request(job, error) && open_file(job, error) && open_rig(job, error) &&
            check_memory(job, error) && compile(job, &job->host, error) &&
-           compile_for_device(job, error) && run_side(job, &job->host, error) &&
-           (!job->device.gpu || run_side(job, &job->device, error)) &&
+           compile_for_device(job, error) && lift_run_both_sides(job, error) &&
            (!leads(job->team) || write_results(job, error));
 }
 
@@ -199,6 +168,8 @@ static void work(team *us, int argc, char **argv, be_error *error)
     }
     free(job.host.samples);
     free(job.device.samples);
+    be_row_free(&job.host.times);
+    be_row_free(&job.device.times);
     if (job.lift)
         be_lift_close(job.lift);
     be_close_rig(&job.rig);

@@ -22,8 +22,7 @@ typedef struct {
     double *samples;        // [runs][outputs]; one batch on a rank but 0; NULL if it did not run
     size_t batch;           // the runs that a rank makes between meetings with the others
     double compile_seconds; // with the warm-up, in which a driver may finish compiling
-    double seconds;         // the least of its timings
-    int timings;
+    be_row times;           // of the whole job
 } lift_side;
 
 typedef struct {
@@ -52,6 +51,11 @@ bool lift_write_csv(lift_job *job, be_error *error);
 bool lift_allocate_samples(const lift_job *job, lift_side *side, be_error *error);
 // The first `count` runs, into rank 0's samples.
 bool lift_make_samples(const lift_job *job, lift_side *side, size_t count, be_error *error);
+
+// --- lift_timing.c
+
+// Makes the samples of both sides, and times that.
+bool lift_run_both_sides(lift_job *job, be_error *error);
 
 // --- lift_report.c
 

@@ -7,7 +7,7 @@
 
 #include <math.h>
 
-// Closer times than this are within the noise of so few timings.
+// A long job is timed only once, and so has no interval. Closer times than this prove nothing.
 static const double LEVEL = 1.1;
 
 static void print_agreement(const be_agreement *found, size_t runs)
@@ -67,24 +67,36 @@ static bool report_output(const lift_job *job, size_t k, be_error *disagreement,
 
 static void print_time(const char *name, const lift_side *side, const char *preparation)
 {
-    printf("%-6s %9s  best of %d, after %s of %s\n", name, be_show_time(side->seconds).text,
-           side->timings, be_show_time(side->compile_seconds).text, preparation);
+    char lead[16];
+    be_format(lead, sizeof lead, "%-6s ", name);
+    if (be_is_withheld(&side->times))
+        be_print_wrapped(stdout, lead, "withheld: %s", side->times.reason);
+    else
+        printf("%s%9s  median of %zu, after %s of %s\n", lead,
+               be_show_time(be_median(&side->times, BE_CALL)).text, side->times.sample_count,
+               be_show_time(side->compile_seconds).text, preparation);
 }
 
 static void print_verdict(const lift_job *job)
 {
-    double speedup = job->host.seconds / job->device.seconds;
-    double saved = job->host.seconds - job->device.seconds;
+    const be_row *host = &job->host.times, *device = &job->device.times;
+    double speedup = be_speedup(device, BE_CALL, host);
+    if (isnan(speedup)) {
+        puts("Without both times, there is no saying whether the device was worth it.");
+        return;
+    }
+    bool is_level = fmax(speedup, 1 / speedup) <= LEVEL || be_is_level(device, BE_CALL, host);
+    bool is_worth_it = !is_level && speedup > 1;
+    double saved = be_median(host, BE_CALL) - be_median(device, BE_CALL);
     double setup = job->device.compile_seconds - job->host.compile_seconds;
     char payback[128] = "";
-    if (speedup > LEVEL && setup > saved)
+    if (is_worth_it && setup > saved)
         be_format(payback, sizeof payback, " Its longer start is repaid after about %.2g runs.",
                   (double)job->runs * setup / saved);
     be_print_wrapped(
         stdout, "", "The device was %sworth it: with its copies, it was %s the host.%s%s",
-        speedup > LEVEL ? "" : "not ",
-        fmax(speedup, 1 / speedup) > LEVEL ? be_show_comparison(speedup).text : "about level with",
-        payback,
+        is_worth_it ? "" : "not ",
+        is_level ? "about level with" : be_compare_rows(device, BE_CALL, host).text, payback,
         job->rig.device.is_gpu
             ? ""
             : " This device is the CPU itself, so that says nothing about a GPU.");

@@ -17,9 +17,10 @@ static const char usage[] =
 
 static const char table_key[] =
     "Times are medians of one call, with the data resident unless the copies are named. Spread is "
-    "the samples' median distance from that. A speedup above 1x is faster than the best CPU stage. "
-    "Flags: WRONG WAY is a mistake made on purpose, which feeds no speedup; noisy is a spread over "
-    "5%, or another sign of a busy machine; cache means that the arrays fit in the last-level "
+    "the samples' median distance from that. A speedup above 1x is faster than the best CPU stage, "
+    "and its interval holds the true one about 95 times in 100. "
+    "Flags: WRONG WAY is a mistake made on purpose, which feeds no speedup; cache means that the "
+    "arrays fit in the last-level "
     "cache; OVER is faster than the "
     "hardware's measured ceiling.";
 

@@ -15,6 +15,17 @@ enum { MOST_OPEN_ROWS = 40 }; // a longer table starts folded
 static const char *const figure_headings[] = {"Time", "Spread",      "With copies",
                                               "GB/s", "vs best CPU", "With copies vs best CPU"};
 
+static void add_speedup(be_text *page, const be_row *row, be_clock clock, const be_row *best)
+{
+    be_shown speedup = be_show_ratio(be_speedup(row, clock, best));
+    be_interval range = be_speedup_interval(row, clock, best);
+    if (row == best || isnan(range.low))
+        html_element(page, "td", "%s", speedup.text);
+    else
+        html_element(page, "td", "%s (%s to %s)", speedup.text, be_show_number(range.low).text,
+                     be_show_number(range.high).text);
+}
+
 static void add_figures(be_text *page, const be_results *results, const be_row *row)
 {
     be_summary call = be_summarise(row, BE_CALL);
@@ -28,11 +39,10 @@ static void add_figures(be_text *page, const be_results *results, const be_row *
     html_element(page, "td", "%s", be_show_time(be_median(row, BE_ROUND_TRIP)).text);
     html_element(page, "td", "%s",
                  be_show_number(row->wrong_way ? NAN : assessed.bandwidth / 1e9).text);
-    html_element(page, "td", "%s", be_show_ratio(be_speedup(row, BE_CALL, best)).text);
-    html_element(page, "td", "%s", be_show_ratio(be_speedup(row, BE_ROUND_TRIP, best)).text);
-    html_element(page, "td", "%s%s%s%s", row->wrong_way ? "WRONG WAY " : "",
-                 assessed.impossible ? "OVER " : "", assessed.noisy ? "noisy " : "",
-                 assessed.in_cache ? "cache" : "");
+    add_speedup(page, row, BE_CALL, best);
+    add_speedup(page, row, BE_ROUND_TRIP, best);
+    html_element(page, "td", "%s%s%s", row->wrong_way ? "WRONG WAY " : "",
+                 assessed.impossible ? "OVER " : "", assessed.in_cache ? "cache" : "");
 }
 
 // In place of `columns` figures.

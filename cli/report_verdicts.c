@@ -45,9 +45,9 @@ static void tell_device(verdict_job *job, const be_results *results, const be_ro
                   " A program that spends %g%% of its time here would run at %s its speed.",
                   100 * job->share,
                   be_show_ratio(1 / (1 - job->share + job->share / speedup)).text);
-    html_element(job->page, "li", "%s, the best device stage (%s) is %s the best CPU stage.%s",
-                 scenario, be_row_label(results, device).text, be_show_comparison(speedup).text,
-                 whole);
+    html_element(job->page, "li", "%s, the best device stage, %s, is %s the best CPU stage.%s",
+                 scenario, be_name_best(results, device, clock).text,
+                 be_compare_rows(device, clock, host).text, whole);
 }
 
 static void tell_one_size(verdict_job *job, const be_subject *subject, const be_row *host)
@@ -65,11 +65,13 @@ static void tell_one_size(verdict_job *job, const be_subject *subject, const be_
     }
     if (serial != host && !isnan(over_serial))
         html_element(job->page, "li", "The best CPU stage is %s: %s, which is %s serial.",
-                     be_row_label(results, host).text, be_show_time(be_median(host, BE_CALL)).text,
-                     be_show_comparison(over_serial).text);
+                     be_name_best(results, host, BE_CALL).text,
+                     be_show_time(be_median(host, BE_CALL)).text,
+                     be_compare_rows(host, BE_CALL, serial).text);
     else
         html_element(job->page, "li", "The best CPU stage is %s: %s.",
-                     be_row_label(results, host).text, be_show_time(be_median(host, BE_CALL)).text);
+                     be_name_best(results, host, BE_CALL).text,
+                     be_show_time(be_median(host, BE_CALL)).text);
     double flattering = be_speedup(device, BE_CALL, serial);
     if (flattering > 1.05 && over_serial > 1.5)
         html_element(job->page, "li",

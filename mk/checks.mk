@@ -52,8 +52,9 @@ $(KERNELS_PROGRAM): $(call objects,tests/kernels/launch.c) $(LIBRARY)
 
 test-programs: $(TEST_PROGRAMS) $(FAULTS_PROGRAM) $(PTX_RUNNER) $(KERNELS_PROGRAM)
 
+# Tests need rows, however busy the machine is. Those about a busy machine unset this.
 test: all test-programs
-	$(Q)$(TEST_ENVIRONMENT) $(TEST_WRAPPER) scripts/run-tests $(TEST_PROGRAMS)
+	$(Q)BREAKEVEN_SAMPLES=all $(TEST_ENVIRONMENT) $(TEST_WRAPPER) scripts/run-tests $(TEST_PROGRAMS)
 
 gpu-check: labs test-programs
 	$(Q)$(TEST_ENVIRONMENT) scripts/gpu-check

@@ -72,7 +72,7 @@ LABS_SO_FAR :=
 $(foreach digits,$(LAB_DIGITS),$(eval $(call add_lab,$(digits))))
 
 $(BIN)/breakeven: $(call objects,$(CLI_SOURCES)) $(ALL_LABS)
-$(BUILD)/calibrate: $(call objects,tools/calibrate.c)
+$(BUILD)/calibrate: $(call objects,tools/calibrate.c $(filter labs/00_% labs/01_%,$(LAB_SOURCES)))
 $(BUILD)/time_kernel: $(call objects,tools/benchmarks/time_kernel.c)
 
 $(LAB_PROGRAMS) $(BIN)/breakeven $(BUILD)/calibrate $(BUILD)/time_kernel: $(LIBRARY)

@@ -1,9 +1,9 @@
 # Speedup by stage: bars that start from 1x, and the same figures in columns beside them.
 #
 # stage[s] names a stage. For each bar b of `bars`: stage_of[b]; kind[b], which is 1 for the CPU,
-# 2 for resident data and 3 with copies; speedup[b]; and the texts shown_time[b], over_best[b],
-# over_serial[b] and remark[b], which says why there is no speedup. The stage `bound_stage`, if it
-# is not 0, is a card's bound: its bars are hollow and dashed.
+# 2 for resident data and 3 with copies; speedup[b], whose interval is from lowest[b] to highest[b];
+# and the texts shown_time[b], over_best[b], over_serial[b] and remark[b], which says why there is
+# no speedup. The stage `bound_stage`, if it is not 0, is a card's bound: its bars are hollow.
 
 array kind_name[3] = ['CPU stage', 'device, data resident', 'device, with copies']
 array kind_colour[3] = [green, blue, orange]
@@ -11,7 +11,7 @@ array kind_used[3] = [0, 0, 0]
 array first_bar[|stage|]
 array last_bar[|stage|]
 
-low = -0.31; high = 0.31; longest = 8
+low = -0.31; high = 0.31; longest = 8; has_intervals = 0
 do for [b = 1:bars] {
     s = stage_of[b]
     if (kind[b] < 3) { first_bar[s] = b }
@@ -20,6 +20,7 @@ do for [b = 1:bars] {
     if (known(speedup[b])) {
         low = least(low, log10(speedup[b])); high = most(high, log10(speedup[b]))
         kind_used[kind[b]] = 1
+        has_intervals = has_intervals || known(lowest[b])
     }
 }
 room = 0.04 * (high - low); low = low - room; high = high + room
@@ -54,7 +55,8 @@ if (high - low < 3) {
 set grid xtics back linestyle 100
 set arrow from 0, graph 0 to 0, graph 1 nohead front linewidth 1.5 linecolor rgb black
 set label 'speedup over the ' . (best_is_alone ? 'only' : 'best') . ' CPU stage, ' . best . \
-    ' (ratio, log scale)' at screen px((left + right) / 2), py(height - below + 54) center
+    ' (log scale' . (has_intervals ? '; lines are 95% intervals)' : ')') \
+    at screen px((left + right) / 2), py(height - below + 54) center
 
 x = left
 do for [k = 1:3] {
@@ -94,6 +96,10 @@ do for [b = 1:bars] {
             set object rectangle from -sliver, y - thickness \
                 to (sliver > 0 ? sliver : x), y + thickness \
                 front fillcolor rgb kind_colour[kind[b]] fillstyle solid noborder
+        }
+        if (known(lowest[b])) {
+            set arrow from most(low, log10(lowest[b])), y to least(high, log10(highest[b])), y \
+                heads size screen 0.003, 90 fixed front linewidth 1.5 linecolor rgb black
         }
         set label over_best[b] at screen px(column_at(2)), first y right font bold(figures)
         if (has_serial) {

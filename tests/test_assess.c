@@ -48,31 +48,6 @@ static void test_the_share_is_of_the_nearer_ceiling(void **state)
     assert_near(assess(&machine, streaming(1e9, true), 0.2, 0).share, 0.01);
 }
 
-static void test_noise_is_flagged_past_5_percent(void **state)
-{
-    (void)state;
-    assert_false(assess(&machine, streaming(1e9, false), 1, 0.04).noisy);
-    assert_true(assess(&machine, streaming(1e9, false), 1, 0.06).noisy);
-}
-
-static bool is_noisy_with(const char *key, double number)
-{
-    be_row row = streaming(1e9, false);
-    be_set_number(&row, key, number, false);
-    return assess(&machine, row, 1, 0).noisy;
-}
-
-static void test_steady_samples_are_noisy_when_a_control_fails(void **state)
-{
-    (void)state;
-    assert_false(is_noisy_with("repeat_time", 1.19e9));
-    assert_false(is_noisy_with("repeat_time", 0.84e9));
-    assert_true(is_noisy_with("repeat_time", 1.21e9));
-    assert_true(is_noisy_with("repeat_time", 0.82e9));
-    assert_false(is_noisy_with("preemption_rate", 10));
-    assert_true(is_noisy_with("preemption_rate", 250));
-}
-
 static void test_each_side_has_its_own_cache(void **state)
 {
     (void)state;
@@ -115,8 +90,6 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(test_the_share_is_of_the_nearer_ceiling),
-        cmocka_unit_test(test_noise_is_flagged_past_5_percent),
-        cmocka_unit_test(test_steady_samples_are_noisy_when_a_control_fails),
         cmocka_unit_test(test_each_side_has_its_own_cache),
         cmocka_unit_test(test_only_rates_beyond_the_hardware_are_impossible),
         cmocka_unit_test(test_unknown_ceilings_accuse_nothing),

@@ -63,7 +63,7 @@ static void plant_visit(be_track *track, size_t n)
         row->on_device = stages[i].device != NULL;
         for (int k = -2; k <= 2 && track->entrants[i].left_out.status == BE_OK; k++) {
             double time = (costs[i].fixed + costs[i].each * pow((double)n, power)) * (1 + k / 200.);
-            assert_true(be_add_sample(row, (be_sample){1, time, time, time, 20 * time}, NULL));
+            assert_true(be_add_sample(row, (be_sample){1, time, time, time, 20 * time, 0}, NULL));
         }
         row->outcome = row->sample_count ? BE_MEASURED : BE_SKIPPED;
     }

@@ -1,4 +1,4 @@
-// Stages that are right but cannot simply be repeated: those that drift, and those too slow.
+// Stages that are right but cannot simply be repeated: they drift, tire, or take too long.
 #include "labs/01_serial_loop/add.h"
 #include "tests/support/device.h"
 #include "tests/support/rows.h"
@@ -6,6 +6,7 @@
 #include <math.h>
 #include <setjmp.h>
 #include <stdarg.h>
+#include <stdlib.h>
 #include <time.h>
 
 #include <cmocka.h>
@@ -84,7 +85,7 @@ static void check_drift(const be_stage *stage)
         be_results results = measure_rows(&rig, SIZE, BE_F32, BE_STAGES(stage));
         const be_row *row = &results.rows[0];
         assert_timed(row);
-        assert_true(sound_calls >= row->sample_count);
+        assert_true(sound_calls >= 2); // the last sample, and the check after it
         for (size_t k = 0; k < row->sample_count; k++)
             assert_int_equal(row->samples[k].iterations, 1);
         be_results_free(&results);
@@ -145,53 +146,111 @@ static void test_a_slow_kernel_is_kept_from_the_watchdog(void **state)
     be_results_free(&results);
 }
 
-// --- A machine that changes speed
+// --- In-place work that is quicker on its own output
 
-static bool has_changed, goes_wrong;
-
-static void wait_then_add(const be_data *d, long microseconds)
+static void sort_by_insertion(const be_data *d)
 {
-    nanosleep(&(struct timespec){.tv_nsec = 1000 * microseconds}, NULL);
-    add_operation.reference(d);
+    float *y = d->host[Y];
+    for (size_t i = 1; i < d->n; i++) {
+        float moved = y[i];
+        size_t place = i;
+        for (; place > 0 && y[place - 1] > moved; place--)
+            y[place] = y[place - 1];
+        y[place] = moved;
+    }
 }
 
-static void baseline(const be_data *d)
+static const be_operation sort = {"sort", .plan = plan_scale, .fill = fill_scale,
+                                  .reference = sort_by_insertion};
+
+static double least_time_of_sorting(size_t n)
 {
-    if (!(has_changed && goes_wrong))
-        wait_then_add(d, has_changed ? 30000 : 0);
+    float *y = malloc(n * sizeof *y);
+    assert_non_null(y);
+    be_data data = {.n = n, .dtype = BE_F32, .seed = 1, .host = {y}};
+    double least = INFINITY;
+    for (int i = 0; i < 200; i++) {
+        fill_scale(&data);
+        double start = be_now();
+        sort_by_insertion(&data);
+        least = fmin(least, be_now() - start);
+    }
+    free(y);
+    return least;
 }
 
-static void change_the_machine(const be_data *d)
-{
-    has_changed = true;
-    wait_then_add(d, 10000);
-}
-
-static be_results measure_with_control(bool wrong_later)
-{
-    has_changed = false, goes_wrong = wrong_later;
-    be_rig watchful = rig;
-    watchful.watches_machine = true;
-    const be_stage first = {"first", "", &add_operation, .host = {baseline}};
-    const be_stage second = {"second", "", &add_operation, .host = {change_the_machine}};
-    return measure_rows(&watchful, SIZE, BE_F32, BE_STAGES(&first, &second));
-}
-
-static void test_the_best_cpu_stage_is_timed_again_at_the_end(void **state)
+// A sorted array takes a hundredth of the time, or less.
+static void test_a_sort_is_timed_on_its_input(void **state)
 {
     (void)state;
-    be_results results = measure_with_control(false);
-    assert_true(be_number_of(&results.rows[0], "repeat_time") >= 30e6); // a sleep is never short
-    assert_true(isnan(be_number_of(&results.rows[1], "repeat_time")));
-    assert_true(be_number_of(&results.rows[1], "preemption_rate") >= 0);
+    const be_stage stage = {"insertion", "", &sort, .host = {sort_by_insertion}};
+    be_results results = measure_rows(&rig, 700, BE_F32, BE_STAGES(&stage));
+    assert_timed(&results.rows[0]);
+    for (size_t k = 0; k < results.rows[0].sample_count; k++)
+        assert_int_equal(results.rows[0].samples[k].iterations, 1);
+    assert_true(be_median(&results.rows[0], BE_CALL) > least_time_of_sorting(700) / 10);
     be_results_free(&results);
 }
 
-static void test_a_stage_that_is_wrong_the_second_time_fails(void **state)
+// --- Stages that go wrong later, and stages side by side
+
+static int calls, sound_calls_allowed;
+static long pause_nanoseconds;
+
+static void tire(const be_data *d)
+{
+    nanosleep(&(struct timespec){.tv_nsec = pause_nanoseconds}, NULL);
+    if (calls++ < sound_calls_allowed)
+        add_operation.reference(d);
+}
+
+static void test_a_stage_is_checked_again_after_it_has_been_timed(void **state)
 {
     (void)state;
-    be_results results = measure_with_control(true);
-    assert_untimed(&results.rows[0], BE_WRONG, "when it was repeated");
+    const be_stage stage = {"tiring", "", &add_operation, .host = {tire}};
+    const struct {
+        long pause;
+        int sound_calls;
+    } cases[] = {{0, 1}, {0, 5}, {45000000, 1}, {45000000, 3}}; // the last two are slow
+    for (size_t i = 0; i < BE_LENGTH(cases); i++) {
+        calls = 0, pause_nanoseconds = cases[i].pause, sound_calls_allowed = cases[i].sound_calls;
+        be_results results = measure_rows(&rig, SIZE, BE_F32, BE_STAGES(&stage));
+        assert_untimed(&results.rows[0], BE_WRONG, "after it had been timed");
+        be_results_free(&results);
+    }
+}
+
+static int holders;
+
+static bool take_hold(be_device *gpu, be_data *d, be_error *error)
+{
+    (void)gpu, (void)error;
+    d->state = &holders;
+    assert_int_equal(holders++, 0);
+    return true;
+}
+
+static void let_go(be_device *gpu, be_data *d)
+{
+    (void)gpu, (void)d;
+    holders--;
+}
+
+static void test_stages_share_their_rounds_but_never_hold_state_together(void **state)
+{
+    (void)state;
+    const be_stage first = {"first",
+                            "",
+                            &add_operation,
+                            .host = {add_operation.reference},
+                            .prepare = take_hold,
+                            .finish = let_go};
+    be_stage second = first;
+    second.name = "second";
+    be_results results = measure_rows(&rig, SIZE, BE_F32, BE_STAGES(&first, &second));
+    assert_int_equal(holders, 0);
+    be_interval range = be_speedup_interval(&results.rows[1], BE_CALL, &results.rows[0]);
+    assert_true(range.low <= range.high);
     be_results_free(&results);
 }
 
@@ -202,8 +261,9 @@ int main(void)
         cmocka_unit_test(test_drift_on_the_device),
         cmocka_unit_test(test_a_slow_stage_is_skipped_without_being_run),
         cmocka_unit_test(test_a_slow_kernel_is_kept_from_the_watchdog),
-        cmocka_unit_test(test_the_best_cpu_stage_is_timed_again_at_the_end),
-        cmocka_unit_test(test_a_stage_that_is_wrong_the_second_time_fails),
+        cmocka_unit_test(test_a_sort_is_timed_on_its_input),
+        cmocka_unit_test(test_a_stage_is_checked_again_after_it_has_been_timed),
+        cmocka_unit_test(test_stages_share_their_rounds_but_never_hold_state_together),
     };
     return cmocka_run_group_tests(tests, set_up, tear_down);
 }

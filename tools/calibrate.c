@@ -1,5 +1,5 @@
-// `make calibrate`: what the harness reads for waits of known length, through the same path that
-// times a lab's stages. A missed target is reported and fails nothing: a busy machine is no bug.
+// `make calibrate`: what the harness reads for waits of known length, and for a stage against its
+// own twin. A missed target is reported and fails nothing: a busy machine is no bug.
 #include "bench/lab.h"
 #include "bench/measure.h"
 #include "src/device/backend.h"
@@ -204,6 +204,41 @@ static void report(const be_rig *rig, const be_row *host, const be_row *queued)
            1e6 * time_without_waiting(rig->gpu));
 }
 
+// --- Twins: whatever difference is read between them is the harness's error.
+
+extern const be_lab lab1;
+
+static void compare_twins(const char *name, be_error *error)
+{
+    enum { RUNS = 100, LEAST_COVERED = 90 };
+    const be_stage *const *stage = lab1.stages;
+    while (strcmp((*stage)->name, name) != 0)
+        stage++;
+    be_stage twin = **stage;
+    twin.name = "twin";
+    be_case pair = {twin.operation, twin.operation->default_size, BE_F32, BE_STAGES(*stage, &twin)};
+    be_rig rig;
+    be_open_rig(&rig, "none", 0, &(be_error){0}, error);
+    double errors[RUNS];
+    size_t timed = 0, covered = 0;
+    for (int run = 0; run < RUNS && error->status == BE_OK; run++) {
+        be_results results = {0};
+        if (be_measure_case(&rig, &pair, &results, NULL, error)) {
+            errors[timed] = fabs(be_speedup(&results.rows[1], BE_CALL, &results.rows[0]) - 1);
+            timed += !isnan(errors[timed]);
+            covered += be_is_level(&results.rows[1], BE_CALL, &results.rows[0]);
+        }
+        be_results_free(&results);
+    }
+    be_close_rig(&rig);
+    double usual = be_quantile(errors, timed, 0.5);
+    printf("\nLab 1's %s against its twin, timed in %zu runs of %d\n", name, timed, RUNS);
+    printf("off by %.1f%% at the median; target 3%%: %s\n", 100 * usual,
+           usual <= 0.03 ? "met" : "MISSED");
+    printf("the interval covered 1 in %zu; target %d: %s\n", covered, LEAST_COVERED,
+           covered >= LEAST_COVERED ? "met" : "MISSED");
+}
+
 int main(void)
 {
     be_rig rig;
@@ -223,9 +258,12 @@ int main(void)
                          results.rows[i].reason);
     if (error.status == BE_OK && results.row_count == 2)
         report(&rig, &results.rows[0], &results.rows[1]);
-    else
-        fprintf(stderr, "calibrate: %s\n", error.message);
     be_results_free(&results);
     be_close_rig(&rig);
+    const char *const twinned[] = {"simd", "openmp"};
+    for (size_t i = 0; i < BE_LENGTH(twinned) && error.status == BE_OK; i++)
+        compare_twins(twinned[i], &error);
+    if (error.status != BE_OK)
+        fprintf(stderr, "calibrate: %s\n", error.message);
     return be_exit_status(&error);
 }

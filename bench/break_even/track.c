@@ -6,8 +6,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-// What a row costs: a pause and some short samples, or for a slow stage its check and a few calls.
-static const double least_row_seconds = 0.02, calls_per_row = 5;
+// What a row costs: some pauses and short samples, or for a slower stage its checks and a few
+// calls.
+static const double least_row_seconds = 0.035, calls_per_row = 9;
 
 double be_call_seconds(const be_rung *rung, int entrant)
 {
@@ -103,30 +104,6 @@ static const be_rung *guide_for(const be_track *track, const be_rung *rung)
     return rung > track->rungs ? rung - 1 : NULL;
 }
 
-typedef struct {
-    int entrant;
-    double place;
-} turn;
-
-static int by_place(const void *a, const void *b)
-{
-    const turn *first = a, *second = b;
-    if (first->place != second->place)
-        return first->place < second->place ? -1 : 1;
-    return second->entrant - first->entrant; // a lab's later stages tend to be its better ones
-}
-
-// The host goes first and then the device's leaders, so that a visit which is cut short never sets
-// the device against less than the CPU's best.
-static void order_turns(const be_track *track, const be_rung *guide, turn *turns)
-{
-    for (int i = 0; i < track->entrant_count; i++) {
-        double lag = guide ? be_lag(track, guide, i) : NAN;
-        turns[i] = (turn){i, track->entrants[i].stage->device ? fmin(lag, INFINITY) : 0};
-    }
-    qsort(turns, (size_t)track->entrant_count, sizeof *turns, by_place);
-}
-
 // Without all of the CPU's stages, a size would flatter the device or the card's bound.
 static void void_rung(const be_track *track, be_rung *rung)
 {
@@ -135,45 +112,68 @@ static void void_rung(const be_track *track, be_rung *rung)
             be_reject_row(&rung->rows[i], BE_SKIPPED, "the run ended before the CPU's last stage");
 }
 
-static void take_pass(be_track *track, be_rung *rung, be_problem *problem, const turn *turns,
-                      be_error *error)
+static size_t next_round(const be_track *track, const be_rung *rung)
+{
+    size_t last = 0;
+    for (const be_row *row = rung->rows; row < rung->rows + track->entrant_count; row++)
+        for (size_t i = 0; i < row->sample_count; i++)
+            last = row->samples[i].round > last ? row->samples[i].round : last;
+    return last + 1;
+}
+
+static bool takes_part(const be_track *track, const be_rung *rung, int entrant)
+{
+    return track->entrants[entrant].left_out.status == BE_OK &&
+           rung->rows[entrant].outcome != BE_WRONG;
+}
+
+static be_contender enter(const be_track *track, const be_rung *rung, const be_problem *problem,
+                          int i)
 {
     const be_rung *guide = guide_for(track, rung);
-    bool after_device = false;
-    for (int t = 0; t < track->entrant_count; t++) {
-        int i = turns[t].entrant;
-        const be_stage *stage = track->entrants[i].stage;
-        size_t block = track->entrants[i].block;
-        if (track->entrants[i].left_out.status != BE_OK || rung->rows[i].outcome == BE_WRONG)
+    const be_entrant *entrant = &track->entrants[i];
+    be_contender one = {entrant->stage, entrant->block,
+                        be_describe_row(problem, entrant->stage, entrant->block)};
+    be_error why = {0};
+    bool known = rung->rows[i].sample_count || (guide && guide->rows[i].sample_count);
+    if (!takes_part(track, rung, i) || (!known && !be_must_stop(track->rig) &&
+                                        !be_forecast_allows(problem, one.stage, one.block, &why)))
+        be_reject_row(&one.row, BE_SKIPPED, "%s", why.message);
+    return one;
+}
+
+static void take_pass(be_track *track, be_rung *rung, be_problem *problem, be_contender *contenders,
+                      be_error *error)
+{
+    for (int i = 0; i < track->entrant_count; i++)
+        contenders[i] = enter(track, rung, problem, i);
+    be_measure_in_turns(problem, contenders, (size_t)track->entrant_count, next_round(track, rung),
+                        NULL, error);
+    bool lacks_a_host_stage = false;
+    for (int i = 0; i < track->entrant_count; i++) {
+        if (!takes_part(track, rung, i)) {
+            be_row_free(&contenders[i].row);
             continue;
-        be_row row = be_describe_row(problem, stage, block);
-        be_error why = {0};
-        bool known = rung->rows[i].sample_count || (guide && guide->rows[i].sample_count);
-        if (known || be_must_stop(track->rig) || be_forecast_allows(problem, stage, block, &why))
-            be_measure_row(problem, stage, block, after_device && stage->device, &row);
-        else
-            be_reject_row(&row, BE_SKIPPED, "%s", why.message);
-        after_device = stage->device && row.sample_count;
-        merge(&rung->rows[i], &row, error);
-        if (!stage->device && !rung->visits && !rung->rows[i].sample_count &&
-            be_must_stop(track->rig))
-            void_rung(track, rung);
+        }
+        merge(&rung->rows[i], &contenders[i].row, error);
+        lacks_a_host_stage |= !contenders[i].stage->device && !rung->rows[i].sample_count;
     }
+    if (lacks_a_host_stage && !rung->visits && be_must_stop(track->rig))
+        void_rung(track, rung);
 }
 
 static void take_passes(be_track *track, be_rung *rung, be_problem *problem, int passes,
                         be_error *error)
 {
-    turn *turns = calloc((size_t)track->entrant_count, sizeof *turns);
-    if (!turns) {
+    be_contender *contenders = calloc((size_t)track->entrant_count, sizeof *contenders);
+    if (!contenders) {
         be_set_error(error, BE_FAILED, "out of memory");
         return;
     }
-    order_turns(track, guide_for(track, rung), turns);
     for (int pass = 0; pass < passes; pass++)
-        take_pass(track, rung, problem, turns, error);
+        take_pass(track, rung, problem, contenders, error);
     rung->visits++;
-    free(turns);
+    free(contenders);
 }
 
 bool be_pay_visit(be_track *track, be_visit visit, be_error *error)

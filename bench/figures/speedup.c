@@ -9,7 +9,7 @@ enum { MOST_STAGES = 200, LABEL_WIDTH = 30 };
 static const char *why_no_bar(const be_row *row)
 {
     if (row->outcome == BE_SKIPPED)
-        return "skipped";
+        return be_is_withheld(row) ? "withheld" : "skipped";
     if (row->outcome == BE_WRONG)
         return "failed";
     return row->wrong_way ? "wrong on purpose" : "";
@@ -32,6 +32,9 @@ static void add_bar(be_figure *figure, size_t bar, size_t place, const be_row *r
     be_figure_number(figure, "stage_of", bar, (double)place);
     be_figure_number(figure, "kind", bar, host_resident_or_copies);
     be_figure_number(figure, "speedup", bar, speedup);
+    be_interval range = be_speedup_interval(row, clock, row == over.best ? NULL : over.best);
+    be_figure_number(figure, "lowest", bar, range.low);
+    be_figure_number(figure, "highest", bar, range.high);
     be_figure_text(figure, "remark", bar, why_no_bar(row), LABEL_WIDTH);
     set_shown(figure, "shown_time", bar, be_show_time(be_median(row, clock)));
     set_shown(figure, "over_best", bar, be_show_ratio(speedup));
@@ -64,6 +67,7 @@ static size_t add_bound(be_figure *figure, size_t bars, size_t place, const be_p
         be_figure_number(figure, "stage_of", ++bars, (double)place);
         be_figure_number(figure, "kind", bars, 2 + copies);
         be_figure_number(figure, "speedup", bars, speedup);
+        be_figure_number(figure, "lowest", bars, NAN);
         be_figure_text(figure, "remark", bars, "", LABEL_WIDTH);
         set_shown(figure, "shown_time", bars, be_show_time(seconds));
         set_shown(figure, "over_best", bars, be_show_ratio(speedup));
@@ -88,7 +92,8 @@ bool be_speedup_figure(const be_subject *subject, const be_profile *card, be_fig
     baselines over = {be_best_host(results, results->rows),
                       be_find_stage(results, results->rows, "serial")};
     if (!over.best)
-        return be_fail(why, BE_UNSUPPORTED, "no CPU stage was measured to compare with");
+        return be_fail(why, BE_UNSUPPORTED,
+                       "no CPU stage was measured to compare with, or one was withheld");
     if (results->row_count > MOST_STAGES)
         return be_fail(why, BE_UNSUPPORTED, "a chart holds at most %d stages", MOST_STAGES);
 
@@ -101,8 +106,9 @@ bool be_speedup_figure(const be_subject *subject, const be_profile *card, be_fig
     be_figure_number(figure, "bound_stage", 0, card ? (double)places : 0);
     be_figure_arrays(figure, (const char *const[]){"stage", NULL}, places);
     be_figure_arrays(figure,
-                     (const char *const[]){"stage_of", "kind", "speedup", "remark", "shown_time",
-                                           "over_best", "over_serial", NULL},
+                     (const char *const[]){"stage_of", "kind", "speedup", "lowest", "highest",
+                                           "remark", "shown_time", "over_best", "over_serial",
+                                           NULL},
                      2 * places);
     size_t bars = 0;
     for (size_t i = 0; i < results->row_count; i++) {

@@ -18,8 +18,8 @@ static void print_case_speedups(FILE *out, const be_results *results, const be_r
         return;
     if (serial && serial != host)
         be_print_note(out, "%sThe best CPU stage is %s, %s serial.", prefix,
-                      be_row_label(results, host).text,
-                      be_show_comparison(be_speedup(host, BE_CALL, serial)).text);
+                      be_name_best(results, host, BE_CALL).text,
+                      be_compare_rows(host, BE_CALL, serial).text);
     if (!device)
         return;
     char flattery[96] = "";
@@ -32,11 +32,10 @@ static void print_case_speedups(FILE *out, const be_results *results, const be_r
         out,
         "%sThe best device stage is %s. With its data resident it is %s %s, and with the copies "
         "%s %s.%s",
-        prefix, be_row_label(results, device).text,
-        be_show_comparison(be_speedup(device, BE_CALL, host)).text,
-        be_row_label(results, host).text,
-        be_show_comparison(be_speedup(device, BE_ROUND_TRIP, host)).text,
-        be_row_label(results, host).text, flattery);
+        prefix, be_name_best(results, device, BE_CALL).text,
+        be_compare_rows(device, BE_CALL, host).text, be_row_label(results, host).text,
+        be_compare_rows(device, BE_ROUND_TRIP, host).text, be_row_label(results, host).text,
+        flattery);
 }
 
 void be_print_speedups(FILE *out, const be_results *results, const be_stage *const *stages)
@@ -58,55 +57,25 @@ static void explain_flags(FILE *out, be_assessment any)
         be_print_note(out,
                       "cache: the arrays fit in the last-level cache, so a stage can pass 100%% "
                       "of the memory's ceiling. A larger --size measures the memory.");
-    if (any.scattered)
-        be_print_note(out, "noisy: samples typically lie over 5%% from their median. Close other "
-                           "programs and run it again before trusting a small difference.");
-    if (any.preempted)
-        be_print_note(out,
-                      "noisy: a stage's threads kept losing their cores, to another program or "
-                      "to each other, which can make it many times slower.");
     if (any.impossible)
         be_print_note(out, "OVER: faster than this hardware can go. Suspect a missing wait, work "
                            "that was optimised away, a wrong count of bytes or flops, or ceilings "
                            "that lab 0 measured on a busy machine.");
 }
 
-// Names the baseline that changed the most when it was timed again.
-static void warn_of_change(FILE *out, const be_results *results)
-{
-    const be_row *worst = NULL;
-    double most = 1;
-    for (size_t i = 0; i < results->row_count; i++) {
-        const be_row *row = &results->rows[i];
-        double change = 1e-9 * be_number_of(row, "repeat_time") / be_median(row, BE_CALL);
-        if (be_assess(&results->context, row).unrepeated && fmax(change, 1 / change) > most) {
-            most = fmax(change, 1 / change);
-            worst = row;
-        }
-    }
-    if (worst)
-        be_print_note(out,
-                      "noisy: the machine's speed changed during the run. %s/%s took %s, and %s "
-                      "when timed again, so a ratio under %s may be chance.",
-                      worst->operation, worst->stage, be_show_time(be_median(worst, BE_CALL)).text,
-                      be_show_time(1e-9 * be_number_of(worst, "repeat_time")).text,
-                      be_show_ratio(most).text);
-}
-
 void be_print_caveats(FILE *out, const be_results *results)
 {
     be_assessment any = {0};
     bool device_stage = false;
-    bool mistake = false, has_pointer = false;
+    bool mistake = false, has_pointer = false, has_withheld = false;
     for (size_t i = 0; i < results->row_count; i++) {
         be_assessment one = be_assess(&results->context, &results->rows[i]);
         bool measured = results->rows[i].outcome == BE_MEASURED;
-        any.scattered |= measured && one.scattered;
-        any.preempted |= measured && one.preempted;
         any.in_cache |= measured && one.in_cache;
         any.impossible |= measured && one.impossible;
         mistake |= measured && results->rows[i].wrong_way;
         has_pointer |= be_stands_under_right_way(results, &results->rows[i]);
+        has_withheld |= be_is_withheld(&results->rows[i]);
         device_stage |= results->rows[i].on_device;
     }
     if (results->simulated_count)
@@ -123,5 +92,8 @@ void be_print_caveats(FILE *out, const be_results *results)
                       "time feeds no speedup.",
                       has_pointer ? "; ^ points up to its right way" : "");
     explain_flags(out, any);
-    warn_of_change(out, results);
+    if (has_withheld)
+        be_print_note(out,
+                      "withheld: the machine was too busy to time that stage. It might have been "
+                      "the best on its side, so nothing is set against that side's best.");
 }

@@ -42,16 +42,45 @@ void be_print_wrapped(FILE *out, const char *lead, const char *format, ...)
     } while (*line);
 }
 
-be_shown be_show_comparison(double speedup)
+be_name be_compare_rows(const be_row *row, be_clock clock, const be_row *baseline)
 {
+    double speedup = be_speedup(row, clock, baseline);
     if (isnan(speedup))
-        return (be_shown){"not comparable with"};
-    be_shown words = {"level with"};
-    if (fabs(log(speedup)) > log(1.05))
-        be_format(words.text, sizeof words.text, "%s %s than",
-                  be_show_ratio(fmax(speedup, 1 / speedup)).text,
-                  speedup > 1 ? "faster" : "slower");
+        return (be_name){"not comparable with"};
+    be_interval range = be_speedup_interval(row, clock, baseline);
+    if (fabs(log(speedup)) <= log(1.05))
+        return (be_name){"level with"};
+    if (be_is_level(row, clock, baseline))
+        return (be_name){"within the noise of"};
+    if (speedup < 1)
+        range = (be_interval){1 / range.high, 1 / range.low};
+    char interval[80] = "";
+    if (!isnan(range.low))
+        be_format(interval, sizeof interval, " (%s to %s)", be_show_number(range.low).text,
+                  be_show_number(range.high).text);
+    be_name words;
+    be_format(words.text, sizeof words.text, "%s%s %s than",
+              be_show_ratio(fmax(speedup, 1 / speedup)).text, interval,
+              speedup > 1 ? "faster" : "slower");
     return words;
+}
+
+be_name be_name_best(const be_results *results, const be_row *best, be_clock clock)
+{
+    be_name name = be_row_label(results, best);
+    const char *joint = " (level with ";
+    for (const be_row *row = results->rows; row < results->rows + results->row_count; row++) {
+        if (row == best || row->on_device != best->on_device || !be_same_case(row, best) ||
+            !be_is_level(row, clock, best))
+            continue;
+        size_t used = strlen(name.text);
+        be_format(name.text + used, sizeof name.text - used, "%s%s", joint,
+                  be_row_label(results, row).text);
+        joint = ", ";
+    }
+    if (*joint == ',')
+        strncat(name.text, ")", sizeof name.text - strlen(name.text) - 1);
+    return name;
 }
 
 be_shown be_show_lie(double wrong_seconds, double right_seconds)

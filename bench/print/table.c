@@ -9,7 +9,7 @@
 #include <math.h>
 #include <string.h>
 
-enum { LABEL_WIDTH = 22, FIGURES_WIDTH = 48, SPEEDUP_WIDTH = 9, BEST_WIDTH = 7 };
+enum { LABEL_WIDTH = 22, FIGURES_WIDTH = 48, SPEEDUP_WIDTH = 9, BEST_WIDTH = 7, REACH_WIDTH = 5 };
 
 void be_print_heading(FILE *out, const be_context *context)
 {
@@ -62,24 +62,33 @@ static void print_flags(FILE *out, be_assessment assessed)
         fputs(" OVER", out);
     else if (assessed.in_cache)
         fputs(" cache", out);
-    if (assessed.noisy)
-        fputs(" noisy", out);
     be_set_style(out, BE_PLAIN);
 }
 
 // Fills the last columns of a line. "vs serial" is left out of a case that has no serial stage.
 static void print_speedups(FILE *out, bool has_serial, const char *over_serial,
-                           const char *over_best)
+                           const char *over_best, const char *reach)
 {
     if (has_serial)
         fprintf(out, " %*s %*s", SPEEDUP_WIDTH, over_serial, BEST_WIDTH, over_best);
     else
         fprintf(out, " %*s", SPEEDUP_WIDTH, over_best);
+    fprintf(out, " %*s", REACH_WIDTH, reach);
 }
 
 static int speedups_width(bool has_serial)
 {
-    return 1 + SPEEDUP_WIDTH + (has_serial ? 1 + BEST_WIDTH : 0);
+    return 1 + SPEEDUP_WIDTH + (has_serial ? 1 + BEST_WIDTH : 0) + 1 + REACH_WIDTH;
+}
+
+// How far the interval of a speedup reaches on its longer side.
+static be_shown show_reach(const be_row *row, const be_row *baseline)
+{
+    double speedup = be_speedup(row, BE_CALL, baseline);
+    be_interval range = be_speedup_interval(row, BE_CALL, baseline);
+    double reach = fmax(range.high / speedup - 1, 1 - range.low / speedup);
+    return reach > 9.99 ? (be_shown){">999%"}
+                        : percent(row == baseline ? NAN : reach, reach < 0.095);
 }
 
 static void print_figures(FILE *out, const be_results *results, const be_row *row)
@@ -94,14 +103,20 @@ static void print_figures(FILE *out, const be_results *results, const be_row *ro
             percent(assessed.share, assessed.share < 0.0095).text);
     const be_row *serial = be_find_stage(results, row, "serial");
     double over_serial = be_speedup(row, BE_CALL, serial);
-    double over_best = be_speedup(row, BE_CALL, be_best_host(results, row));
+    const be_row *best = be_best_host(results, row);
+    double over_best = be_speedup(row, BE_CALL, best);
     if (row->wrong_way)
         fprintf(out, "%*s", speedups_width(serial), "WRONG WAY");
     else
         print_speedups(out, serial, within(SPEEDUP_WIDTH, over_serial, "x").text,
-                       within(BEST_WIDTH, over_best, "x").text);
+                       within(BEST_WIDTH, over_best, "x").text, show_reach(row, best).text);
     print_flags(out, assessed);
     fputc('\n', out);
+}
+
+static const char *outcome_word(const be_row *row)
+{
+    return row->outcome == BE_WRONG ? "FAILED" : be_is_withheld(row) ? "withheld" : "skipped";
 }
 
 static void print_reason(FILE *out, const char *label, const be_row *row)
@@ -109,8 +124,7 @@ static void print_reason(FILE *out, const char *label, const be_row *row)
     char lead[sizeof(be_name) + 16];
     be_format(lead, sizeof lead, "%-*s  ", LABEL_WIDTH, label);
     be_set_style(out, row->outcome == BE_WRONG ? BE_ALARM : BE_PLAIN);
-    be_print_wrapped(out, lead, "%s: %s", row->outcome == BE_WRONG ? "FAILED" : "skipped",
-                     row->reason);
+    be_print_wrapped(out, lead, "%s: %s", outcome_word(row), row->reason);
     be_set_style(out, BE_PLAIN);
 }
 
@@ -177,7 +191,7 @@ static void print_case_heading(FILE *out, const be_results *results, const be_ro
     be_set_style(out, BE_PLAIN);
     fprintf(out, "%-*s%9s %5s %8s %8s %6s %7s", LABEL_WIDTH, "stage", "median", "err%", "kernel",
             "+ copies", "GB/s", "ceiling");
-    print_speedups(out, be_find_stage(results, row, "serial"), "vs serial", "vs best");
+    print_speedups(out, be_find_stage(results, row, "serial"), "vs serial", "vs best", "+-");
     fputc('\n', out);
 }
 
@@ -237,7 +251,6 @@ static void print_size(FILE *out, const be_results *results, const be_row *like)
     const be_row *const shown[] = {host, device};
     for (size_t i = 0; i < BE_LENGTH(shown); i++) {
         be_assessment one = shown[i] ? be_assess(&results->context, shown[i]) : (be_assessment){0};
-        both.noisy |= one.noisy;
         both.in_cache |= one.in_cache;
         both.impossible |= one.impossible;
     }
@@ -252,10 +265,10 @@ static void print_first_omissions(FILE *out, const be_results *results)
         const be_row *row = &results->rows[i];
         bool is_first = row->outcome != BE_MEASURED;
         for (const be_row *earlier = results->rows; is_first && earlier < row; earlier++)
-            is_first = earlier->outcome != row->outcome || strcmp(earlier->stage, row->stage) != 0;
+            is_first = outcome_word(earlier) != outcome_word(row) ||
+                       strcmp(earlier->stage, row->stage) != 0;
         if (is_first)
-            be_print_wrapped(out, "", "%s first %s at size %s: %s", row->stage,
-                             row->outcome == BE_WRONG ? "FAILED" : "skipped",
+            be_print_wrapped(out, "", "%s first %s at size %s: %s", row->stage, outcome_word(row),
                              be_show_count(row->size).text, row->reason);
     }
 }

@@ -16,6 +16,7 @@ typedef struct {
     double cpu_time;
     double kernel_time;     // from the device's events
     double round_trip_time; // with the copies in and out
+    size_t round;           // rivals' samples of one round were taken in turn; 0 if it had none
 } be_sample;
 
 typedef struct {
@@ -149,6 +150,7 @@ typedef struct {
     double low, high; // quartiles
 } be_summary;
 
+double be_read_clock(const be_sample *sample, be_clock clock);
 int be_ascending(const void *left, const void *right); // of doubles, for qsort() and bsearch()
 // Sorts `values`. `fraction` 0.5 gives the median.
 double be_quantile(double *values, size_t count, double fraction);
@@ -173,6 +175,17 @@ const be_row *be_find_measured(const be_results *results, const char *operation,
 const be_row *be_right_way(const be_results *results, const be_row *wrong);
 // How many times faster `row` is than `baseline`. NaN if either is NULL, unmeasured or wrong-way.
 double be_speedup(const be_row *row, be_clock clock, const be_row *baseline);
+
+// --- intervals.c: how far a speedup can be trusted
+
+typedef struct {
+    double low, high;
+} be_interval;
+
+// It holds the true speedup about 95 times in 100. NaN unless the rows were sampled in turns.
+be_interval be_speedup_interval(const be_row *row, be_clock clock, const be_row *baseline);
+// Whether that interval holds 1, so that neither row can be called the faster.
+bool be_is_level(const be_row *row, be_clock clock, const be_row *baseline);
 
 // --- scaling_rows.c: rows that were measured over MPI ranks
 

@@ -25,7 +25,7 @@ double be_quantile(double *values, size_t count, double fraction)
                       : values[below];
 }
 
-static double read_clock(const be_sample *sample, be_clock clock)
+double be_read_clock(const be_sample *sample, be_clock clock)
 {
     if (clock == BE_CALL)
         return sample->time;
@@ -45,7 +45,7 @@ be_summary be_summarise(const be_row *row, be_clock clock)
         return summary;
     size_t count = 0;
     for (size_t i = 0; i < row->sample_count; i++) {
-        double time = read_clock(&row->samples[i], clock);
+        double time = be_read_clock(&row->samples[i], clock);
         if (isfinite(time))
             times[count++] = time;
     }

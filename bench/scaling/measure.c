@@ -2,8 +2,8 @@
 // simulator, counted.
 #include "bench/scaling/measure.h"
 
-#include "bench/sampling.h"
 #include "bench/simulate.h"
+#include "bench/timing/sampler.h"
 #include "src/support/text.h"
 
 #include <math.h>
@@ -258,8 +258,8 @@ static bool fill_row(const series *self, const point *at, be_row *row, be_error 
     for (int round = 0; round < self->rounds; round++) {
         const double *clocks = at->clocks[round];
         // A device stage makes its own copies, because an exchange goes through the host.
-        be_sample sample = {at->calls, clocks[TIME], clocks[CPU_TIME], NAN,
-                            row->on_device ? clocks[TIME] : NAN};
+        be_sample sample = {
+            at->calls, clocks[TIME], clocks[CPU_TIME], NAN, row->on_device ? clocks[TIME] : NAN, 0};
         if (!be_add_sample(row, sample, error))
             return false;
     }

@@ -38,10 +38,9 @@ static void conclude(FILE *out, const be_results *results)
     const char *const rivals[] = {"single_thread", "chunked"};
     for (size_t i = 0; i < BE_LENGTH(rivals); i++)
         if (be_stage_row(results, rivals[i]))
-            be_print_note(
-                out, "strided is %s %s.",
-                be_show_comparison(be_speedup(row, BE_CALL, be_stage_row(results, rivals[i]))).text,
-                rivals[i]);
+            be_print_note(out, "strided is %s %s.",
+                          be_compare_rows(row, BE_CALL, be_stage_row(results, rivals[i])).text,
+                          rivals[i]);
     if (results->context.device.is_gpu)
         be_print_note(out, "One block runs on one SM, of the %d that this GPU has.",
                       results->context.device.multiprocessors);

@@ -27,8 +27,7 @@ static void conclude(FILE *out, const be_results *results)
     if (strided)
         be_print_note(out,
                       "multi_block spreads %.0f blocks over the device, and is %s strided's one.",
-                      be_number_of(row, "blocks"),
-                      be_show_comparison(be_speedup(row, BE_CALL, strided)).text);
+                      be_number_of(row, "blocks"), be_compare_rows(row, BE_CALL, strided).text);
     be_print_note(out, "Its kernel takes %s of a round trip's %s.",
                   be_show_time(be_median(row, BE_KERNEL)).text,
                   be_show_time(be_median(row, BE_ROUND_TRIP)).text);

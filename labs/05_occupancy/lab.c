@@ -89,8 +89,7 @@ static void conclude(FILE *out, const be_results *results)
     const be_row *row = be_stage_row(results, "tuned");
     const be_row *plain = be_stage_row(results, "multi_block");
     if (row && plain)
-        be_print_note(out, "tuned is %s multi_block.",
-                      be_show_comparison(be_speedup(row, BE_CALL, plain)).text);
+        be_print_note(out, "tuned is %s multi_block.", be_compare_rows(row, BE_CALL, plain).text);
 }
 
 extern const be_lab lab4;

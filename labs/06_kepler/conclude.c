@@ -25,9 +25,9 @@ static be_shown show_error(double radians)
     return shown;
 }
 
-static be_shown comparison(const be_row *row, const be_row *baseline)
+static be_name comparison(const be_row *row, const be_row *baseline)
 {
-    return be_show_comparison(be_speedup(row, BE_CALL, baseline));
+    return be_compare_rows(row, BE_CALL, baseline);
 }
 
 // A GPU finishes a side experiment in a few times the cost of a launch.

@@ -62,6 +62,8 @@ static ranking rank(const be_results *results, bool on_device)
 {
     ranking found = {0};
     for (const be_row *row = results->rows; row < results->rows + results->row_count; row++) {
+        if (row->on_device == on_device && be_is_withheld(row)) // it might have been at either end
+            return (ranking){0};
         if (row->outcome != BE_MEASURED || row->on_device != on_device)
             continue;
         if (strstr(row->stage, "_auto")) {
@@ -81,15 +83,13 @@ static void compare_orders(FILE *out, ranking side, bool on_gpu)
     const char *key = on_gpu ? sectors_key : lines_key;
     if (side.best != side.worst)
         be_print_note(out, "%s, the fastest order, is %s %s, the slowest: %s against %s %s.",
-                      side.best->stage,
-                      be_show_comparison(be_speedup(side.best, BE_CALL, side.worst)).text,
+                      side.best->stage, be_compare_rows(side.best, BE_CALL, side.worst).text,
                       side.worst->stage, be_show_number(be_number_of(side.best, key)).text,
                       be_show_number(be_number_of(side.worst, key)).text,
                       on_gpu ? "sectors a request" : "cache lines an element");
     if (side.best && side.automatic)
-        be_print_note(out, "%s runs at %s the speed of %s.", side.automatic->stage,
-                      be_show_ratio(be_speedup(side.automatic, BE_CALL, side.best)).text,
-                      side.best->stage);
+        be_print_note(out, "%s is %s %s.", side.automatic->stage,
+                      be_compare_rows(side.automatic, BE_CALL, side.best).text, side.best->stage);
 }
 
 void add3d_conclude(FILE *out, const be_results *results)

@@ -135,7 +135,7 @@ static void print_link(FILE *out, const be_results *results, const char *title,
                       be_show_bytes(seconds(small) * bandwidth).text);
     if (locked && be_same_case(locked, large))
         be_text_print(&text, " At the largest size, pinned is %s pageable.",
-                      be_show_comparison(be_speedup(locked, BE_CALL, large)).text);
+                      be_compare_rows(locked, BE_CALL, large).text);
     if (!text.failed)
         be_print_note(out, "%s", text.data);
     be_text_free(&text);
@@ -153,7 +153,7 @@ void timing_conclude(FILE *out, const be_results *results)
     const be_row *overlapped = find_row(results, &timing_four_streams, true);
     if (series && overlapped)
         be_print_note(out, "Overlap: four_streams is %s one_stream.",
-                      be_show_comparison(be_speedup(overlapped, BE_CALL, series)).text);
+                      be_compare_rows(overlapped, BE_CALL, series).text);
     if (results->simulated_count > 0)
         be_print_note(out, "The device's mistakes and remedies are matters of time, so the "
                            "simulator cannot show them. Each gives the right answer, which is why "

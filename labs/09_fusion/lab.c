@@ -11,7 +11,7 @@ static void compare_libraries(FILE *out, const be_results *results)
     const be_row *simd = be_stage_row(results, "simd");
     if (serial && simd)
         be_print_note(out, "On one core, simd is %s serial: %s an element against %s.",
-                      be_show_comparison(be_speedup(simd, BE_CALL, serial)).text,
+                      be_compare_rows(simd, BE_CALL, serial).text,
                       be_show_time(be_median(simd, BE_CALL) / (double)simd->size).text,
                       be_show_time(be_median(serial, BE_CALL) / (double)serial->size).text);
     if (fusion_scalar_calls && (simd || be_stage_row(results, "openmp")))
@@ -32,7 +32,7 @@ static void print_saving(FILE *out, const be_results *results, const char *stage
                   stage, be_show_bytes(before - after).text, be_show_bytes(before).text,
                   be_number_of(unfused, "passes") - be_number_of(row, "passes"),
                   be_number_of(unfused, "passes"), be_show_ratio(before / after).text,
-                  be_show_comparison(be_speedup(row, BE_CALL, unfused)).text);
+                  be_compare_rows(row, BE_CALL, unfused).text);
 }
 
 // Fewer bytes save time only where memory was what held the kernels back.

@@ -30,11 +30,11 @@ static void note_errors(FILE *out, const be_results *results, const be_row *like
 static void compare(be_text *list, const be_results *results, const be_row *like, const char *stage,
                     const char *baseline)
 {
-    double speedup = be_speedup(be_find_stage(results, like, stage), BE_CALL,
-                                be_find_stage(results, like, baseline));
-    if (!isnan(speedup))
+    const be_row *row = be_find_stage(results, like, stage);
+    const be_row *rival = be_find_stage(results, like, baseline);
+    if (row && rival)
         be_text_print(list, "%s%s is %s %s", list->length ? ", and " : "", stage,
-                      be_show_comparison(speedup).text, baseline);
+                      be_compare_rows(row, BE_CALL, rival).text, baseline);
 }
 
 static void note_ratios(FILE *out, const be_results *results, const be_row *like)

@@ -10,7 +10,7 @@ static void compare(FILE *out, const be_results *results, const char *operation,
     const be_row *baseline = be_find_measured(results, operation, other);
     if (row && baseline)
         be_print_note(out, "%s: %s is %s %s%s.", operation, stage,
-                      be_show_comparison(be_speedup(row, BE_CALL, baseline)).text, other, remark);
+                      be_compare_rows(row, BE_CALL, baseline).text, other, remark);
 }
 
 static void print_estimate(FILE *out, const be_results *results, const char *stage)

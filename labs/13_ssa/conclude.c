@@ -35,8 +35,7 @@ static void compare(FILE *out, const be_row *row, const be_row *baseline, const 
 {
     if (row && baseline)
         be_print_note(out, "%s is %s %s%s.", row->stage,
-                      be_show_comparison(be_speedup(row, BE_CALL, baseline)).text, baseline->stage,
-                      remark);
+                      be_compare_rows(row, BE_CALL, baseline).text, baseline->stage, remark);
 }
 
 void ssa_conclude(FILE *out, const be_results *results)

@@ -62,7 +62,7 @@ static void conclude(FILE *out, const be_results *results)
                  *host = be_stage_row(results, "lifted");
     if (by_hand && host)
         be_print_note(out, "The lifted file is %s the loop written by hand.",
-                      be_show_comparison(be_speedup(host, BE_CALL, by_hand)).text);
+                      be_compare_rows(host, BE_CALL, by_hand).text);
     const be_row *serial = be_stage_row(results, "serial");
     const be_row_parameter *mean = serial ? be_find_parameter(serial, "mean_steps") : NULL;
     const be_row_parameter *idle = serial ? be_find_parameter(serial, "calculated_idle") : NULL;

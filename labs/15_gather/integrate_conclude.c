@@ -22,13 +22,10 @@ static void print_copies(FILE *out, const be_results *results, const be_row *lik
     be_text text = {0};
     if (host && resident)
         be_text_print(&text, " With the state copied once each way, %s is %s %s.", resident->stage,
-                      be_show_comparison(be_speedup(resident, BE_ROUND_TRIP, host)).text,
-                      host->stage);
-    if (resident && copied) {
-        double ratio = be_median(resident, BE_ROUND_TRIP) / be_median(copied, BE_ROUND_TRIP);
+                      be_compare_rows(resident, BE_ROUND_TRIP, host).text, host->stage);
+    if (resident && copied)
         be_text_print(&text, " Copying the state every step is %s keeping it on the device.",
-                      be_show_comparison(ratio).text);
-    }
+                      be_compare_rows(copied, BE_ROUND_TRIP, resident).text);
     if (text.length && !text.failed)
         be_print_note(out, "And over a whole integration?%s", text.data);
     be_text_free(&text);

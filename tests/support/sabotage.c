@@ -185,9 +185,10 @@ be_error judge_with_bug(be_problem *problem, const be_stage *stage, planted_bug 
     wrapped.host[BE_F64] = stage->host[BE_F64] ? on_host : NULL;
     wrapped.describe = stop_before_timing;
 
-    be_row row = be_describe_row(problem, &wrapped, 0);
-    be_measure_row(problem, &wrapped, 0, false, &row);
+    be_contender alone = {&wrapped, 0, be_describe_row(problem, &wrapped, 0)};
     be_error verdict = {0};
+    be_measure_in_turns(problem, &alone, 1, 1, NULL, &verdict);
+    be_row row = alone.row;
     if (!planted.passed)
         be_set_error(&verdict, row.outcome == BE_WRONG ? BE_FAILED : BE_UNSUPPORTED, "%s",
                      row.reason);

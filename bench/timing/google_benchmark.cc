@@ -1,4 +1,4 @@
-#include "bench/google_benchmark.h"
+#include "bench/timing/google_benchmark.h"
 
 #include <benchmark/benchmark.h>
 

@@ -1,6 +1,6 @@
 // The C face of Google Benchmark, which runs the timed loop and reads the clocks.
-#ifndef BENCH_GOOGLE_BENCHMARK_H
-#define BENCH_GOOGLE_BENCHMARK_H
+#ifndef BENCH_TIMING_GOOGLE_BENCHMARK_H
+#define BENCH_TIMING_GOOGLE_BENCHMARK_H
 
 #include <stddef.h>
 

@@ -1,0 +1,98 @@
+#include "bench/timing/google_benchmark.h"
+#include "bench/timing/sampler.h"
+#include "src/support/host.h"
+
+#include <math.h>
+#include <time.h>
+
+// A burst is disturbed if one of its threads waited for a core for more than this share of it.
+static const double most_lost = 0.1;
+// A thread that shares a core gets it for a few milliseconds at a time, which hold several of
+// these.
+static const double short_burst = 0.00025;
+static const double patience = 0.04; // seconds of disturbed bursts, before the turn is given up
+
+double be_warm_up(const be_job *job, double seconds)
+{
+    double least = INFINITY;
+    double end = be_now() + seconds;
+    for (size_t calls = 1;; calls *= 2) {
+        double start = be_now();
+        for (size_t i = 0; i < calls; i++)
+            job->call(job->context);
+        double now = be_now();
+        least = fmin(least, (now - start) / (double)calls);
+        if (now >= end || !job->can_go_on(job->context))
+            return least;
+    }
+}
+
+// The library reads the CPU's clock within its wall clock, which would double a short single call.
+static be_reading time_one_call(const be_job *job)
+{
+    clock_t used = clock();
+    double start = be_now();
+    job->call(job->context);
+    double seconds = be_now() - start;
+    return (be_reading){seconds, (double)(clock() - used) / CLOCKS_PER_SEC};
+}
+
+typedef struct {
+    be_reading reading;
+    double seconds, lost; // in all
+} burst;
+
+static burst run_burst(const be_job *job, be_watch *watch, size_t calls)
+{
+    burst made = {{NAN, NAN}, 0, 0};
+    if (job->before)
+        job->before(job->context);
+    be_time_lost(watch);
+    double start = be_now();
+    if (job->time_calls)
+        made.reading.real = job->time_calls(job->context, calls);
+    else
+        made.reading =
+            calls == 1 ? time_one_call(job) : be_time_calls(job->call, job->context, calls);
+    made.seconds = be_now() - start;
+    made.lost = be_time_lost(watch);
+    if (job->after)
+        job->after(job->context);
+    if (job->agree) {
+        job->agree(job->context, &made.seconds);
+        job->agree(job->context, &made.lost);
+        job->agree(job->context, &made.reading.real);
+    }
+    return made;
+}
+
+be_timing be_time_job(const be_job *job, be_watch *watch, double seconds, double call_seconds)
+{
+    bool is_single = job->before || job->after || seconds == 0;
+    be_timing sum = {0};
+    double length = seconds, kept = 0, wasted = 0, wasted_here = 0;
+    while (job->can_go_on(job->context)) {
+        size_t calls = is_single ? 1 : (size_t)ceil(length / fmax(call_seconds, 1e-9));
+        burst made = run_burst(job, watch, calls);
+        if (made.lost <= most_lost * made.seconds) {
+            sum.calls += calls;
+            sum.seconds += (double)calls * made.reading.real;
+            sum.cpu += (double)calls * made.reading.cpu;
+            call_seconds = made.reading.real;
+            kept += made.seconds;
+            if (is_single || kept >= seconds / 2)
+                break;
+            continue;
+        }
+        length = fmin(length, short_burst);
+        wasted += made.seconds;
+        if (wasted > patience)
+            break;
+        wasted_here += made.seconds;
+        if (wasted_here > patience / 4) { // another placing of the threads may do better
+            be_spread_threads(watch);
+            wasted_here = 0;
+        }
+    }
+    return (be_timing){sum.calls, sum.seconds / (double)sum.calls, sum.cpu / (double)sum.calls};
+}
