@@ -63,8 +63,12 @@ static be_results example(void)
         be_set_text(&row, "shape", "2x3/occupancy=1", true);
         be_set_number(&row, "density", 0.01, true);
         for (int j = 1; j <= 2; j++) {
-            be_sample sample = {(size_t)j + 2, 52.2e-6 * j, j == 1 ? 1.25e-9 : NAN,
-                                row.on_device ? 4e-5 : NAN, row.on_device ? 2.5 : NAN};
+            be_sample sample = {(size_t)j + 2,
+                                52.2e-6 * j,
+                                j == 1 ? 1.25e-9 : NAN,
+                                row.on_device ? 4e-5 : NAN,
+                                row.on_device ? 2.5 : NAN,
+                                (size_t)j};
             assert_true(be_add_sample(&row, sample, NULL));
         }
         if (i % 2)
