@@ -8,7 +8,7 @@
 // Seconds for one call. A stage is called at least 4 times, and Windows resets a GPU that has
 // been busy for 2 s.
 static const double host_limit = 4, device_limit = 2, watchdog_limit = 1;
-// A probe this long is not mostly fixed overhead, so scaling it up does not overestimate.
+// A probe that takes this much longer than one of size 1 is not mostly noise.
 static const double telling_seconds = 0.05;
 // A small probe runs in cache, and may be this many times too hopeful.
 static const double cache_margin = 8;
@@ -28,16 +28,18 @@ double be_call_limit(const be_rig *rig, const be_stage *stage)
     return rig->device.has_watchdog ? watchdog_limit : device_limit;
 }
 
+// The part of the work that comes with the size. What size 1 has too is a fixed part.
 static double work(const be_problem *problem, size_t n)
 {
-    return be_work(problem->operation, n, problem->data.dtype);
+    return be_work(problem->operation, n, problem->data.dtype) -
+           be_work(problem->operation, 1, problem->data.dtype);
 }
 
-// The largest of n, n/2, n/4... that is no more work than `most`.
+// The largest of n, n/2, n/4... that is no more work than `most`, but above 1.
 static size_t size_within(const be_problem *problem, double most)
 {
     size_t n = problem->data.n;
-    while (n > 1 && work(problem, n) > most)
+    while (n > 3 && work(problem, n) > most)
         n /= 2;
     return n;
 }
@@ -74,6 +76,7 @@ bool be_forecast_allows(const be_problem *problem, const be_stage *stage, size_t
     double limit = be_call_limit(problem->rig, stage);
     double whole = work(problem, problem->data.n);
     double most = harmless_work;
+    double fixed = NAN; // the seconds of size 1, which are paid once at any size
     while (most < whole / 2) {
         size_t n = size_within(problem, most);
         double part = work(problem, n);
@@ -82,11 +85,14 @@ bool be_forecast_allows(const be_problem *problem, const be_stage *stage, size_t
                                                  problem->data.dtype, stage->device, NULL))
             return true;
         double seconds = probe(problem, stage, block, n);
-        double forecast = seconds * whole / part;
-        if (!(forecast > limit / cache_margin))
+        if (!(seconds * whole / part > limit / cache_margin))
             return true;
+        if (isnan(fixed))
+            fixed = fmax(probe(problem, stage, block, 1), 0);
+        double growing = fmax(seconds - fixed, 0);
+        double forecast = fmin(fixed, seconds) + growing * whole / part;
         most = 8 * fmax(most, part);
-        if (seconds < telling_seconds && most < whole / 2)
+        if (growing < fmax(telling_seconds, fixed / 2) && seconds < limit && most < whole / 2)
             continue;
         return forecast <= limit ||
                be_fail(why, BE_UNSUPPORTED, "one call would take about %s, judging by size %zu%s",

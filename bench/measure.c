@@ -45,6 +45,10 @@ be_row be_describe_row(const be_problem *problem, const be_stage *stage, size_t 
         row.parameters[row.parameter_count] = plan->parameters[i];
         row.parameters[row.parameter_count++].in_name = true;
     }
+    if (row.bytes > plan->bytes)
+        be_set_number(&row, "least_bytes", plan->bytes, false);
+    if (row.flops > plan->flops)
+        be_set_number(&row, "least_flops", plan->flops, false);
     if (stage->right_way)
         be_set_text(&row, "right_way", stage->right_way->name, false);
     if (block)

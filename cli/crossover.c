@@ -113,7 +113,10 @@ static void put_answer(crossover_job *job, const be_subject *subject, be_questio
     put_text(job, entry, "operation", subject->results.rows[0].operation);
     put_text(job, entry, "dtype", be_type_name(subject->results.rows[0].dtype));
     put_text(job, entry, "scenario", question.with_copies ? "round_trip" : "resident");
-    put_text(job, entry, "verdict", verdicts[found.verdict]);
+    be_name undecided = be_why_undecided(&found);
+    put_text(job, entry, "verdict", verdicts[undecided.text[0] ? BE_UNCLEAR : found.verdict]);
+    if (undecided.text[0])
+        put_text(job, entry, "reason", undecided.text);
     put_size(job, entry, "size", found.size);
     put_size(job, entry, "low", found.low);
     put_size(job, entry, "high", found.high);

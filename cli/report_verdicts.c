@@ -50,15 +50,30 @@ static void tell_device(verdict_job *job, const be_results *results, const be_ro
                  be_compare_rows(device, clock, host).text, whole);
 }
 
-static void tell_one_size(verdict_job *job, const be_subject *subject, const be_row *host)
+static const be_row *find_withheld(const be_results *results, bool on_device)
+{
+    for (size_t i = 0; i < results->row_count; i++) {
+        const be_row *row = &results->rows[i];
+        if (be_is_withheld(row) && !row->wrong_way && row->on_device == on_device)
+            return row;
+    }
+    return NULL;
+}
+
+static void tell_withheld(verdict_job *job, const be_results *results, const be_row *row)
+{
+    if (row)
+        html_element(
+            job->page, "li", "No %s stage can be called the best, as %s was withheld (%s).",
+            row->on_device ? "device" : "CPU", be_row_label(results, row).text, row->reason);
+}
+
+static void tell_bests(verdict_job *job, const be_subject *subject, const be_row *host)
 {
     const be_results *results = &subject->results;
     const be_row *serial = be_find_stage(results, host, "serial");
     const be_row *device = be_best_device(results, host, BE_CALL);
     double over_serial = be_speedup(host, BE_CALL, serial);
-    html_element(job->page, "h4", "%s, %s, at size %s %s", host->operation,
-                 be_type_name(host->dtype), be_show_count(host->size).text, subject->variant.text);
-    be_text_print(job->page, "<ul>\n");
     if (device) {
         tell_device(job, results, host, BE_CALL);
         tell_device(job, results, host, BE_ROUND_TRIP);
@@ -77,6 +92,19 @@ static void tell_one_size(verdict_job *job, const be_subject *subject, const be_
         html_element(job->page, "li",
                      "Against serial alone the device could claim %s, which flatters it.",
                      be_show_ratio(flattering).text);
+}
+
+// `host` is the best CPU stage, or a withheld one if there is no best.
+static void tell_one_size(verdict_job *job, const be_subject *subject, const be_row *host)
+{
+    const be_results *results = &subject->results;
+    html_element(job->page, "h4", "%s, %s, at size %s %s", host->operation,
+                 be_type_name(host->dtype), be_show_count(host->size).text, subject->variant.text);
+    be_text_print(job->page, "<ul>\n");
+    tell_withheld(job, results, find_withheld(results, false));
+    tell_withheld(job, results, find_withheld(results, true));
+    if (!be_is_withheld(host))
+        tell_bests(job, subject, host);
     be_text_print(job->page, "</ul>\n");
 }
 
@@ -87,6 +115,7 @@ static bool tell_subject(const be_subject *subject, void *context)
     const be_row *host = NULL;
     for (size_t i = 0; !host && i < results->row_count; i++)
         host = be_best_host(results, &results->rows[i]);
+    host = host ? host : find_withheld(results, false);
     if (!host || is_aside(&results->context, host))
         return true;
     job->answered = true;

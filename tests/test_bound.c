@@ -19,8 +19,11 @@ static const be_profile round_card = {
     .launch_latency = 5e-6,
     .upload_bandwidth = 1e10,
     .download_bandwidth = 5e9,
-    .cache_bytes = 4e6,
+    .cache_bytes = 4e6 - 0x1p20, // 4 MB on the chip, with its two SMs
     .memory_bytes = 8e9,
+    .headroom = {1, 1, 1},
+    .least_latency = 4e-7,
+    .multiprocessors = 2,
 };
 
 static char path[] = "/tmp/breakeven-profile-XXXXXX";
@@ -60,42 +63,105 @@ static void assert_no_bound(const be_profile *card, be_row row, const char *reas
     assert_says(&why, reason);
 }
 
-static void test_within_l2_only_latency_and_flops_count(void **state)
+static void test_on_the_chip_only_latency_and_flops_count(void **state)
 {
     (void)state;
-    assert_near(bound(add(1), false), 5.000001e-6);
-    assert_near(bound(add(5e5), false), 5.5e-6);          // exactly fills it
-    assert_near(bound(add(5e5 + 1), false), 5.500001e-6); // and there is no step at its edge
-    be_row row = add(5e5);
+    be_row row = add(1);
+    be_profile plain = be_plain_card(&round_card);
+    assert_near(bound(row, false), 4e-7);
+    assert_near(be_bound_time(&plain, &row, false, NULL), 5e-6);
+    row = add(5e5); // exactly fills it
+    assert_near(bound(row, false), 5e-7);
     row.dtype = BE_F64;
-    assert_near(bound(row, false), 55e-6);
+    assert_near(bound(row, false), 50e-6);
     row.working_set = 1e9; // large arrays, of which it touches little
     row.bytes = 4e6;
     row.flops = 0;
-    assert_near(bound(row, false), 5e-6);
+    assert_near(bound(row, false), 4e-7);
+    row.working_set = 4e6; // or small ones, over which it passes many times
+    row.bytes = 1e9;
+    assert_near(bound(row, false), 4e-7);
 }
 
-static void test_beyond_l2_the_slower_of_memory_and_arithmetic_counts(void **state)
+static void test_beyond_it_the_slower_of_memory_and_arithmetic_counts(void **state)
 {
     (void)state;
-    assert_near(bound(add(1e6), false), 65e-6);     // half of 12 MB comes from memory
-    assert_near(bound(add(1e8), false), 11.945e-3); // 99.5% of 1.2 GB does
+    assert_near(bound(add(1e6), false), 40e-6); // y stays on the chip, and x is read
+    assert_near(bound(add(1e8), false), 11.92e-3);
     be_row row = add(1e6);
     row.flops = 1e9;
-    assert_near(bound(row, false), 1.005e-3);
+    assert_near(bound(row, false), 1e-3);
 }
 
-static void test_copies_add_the_link_each_way(void **state)
+static void test_copies_overlap_each_other_and_the_kernel(void **state)
 {
     (void)state;
-    assert_near(bound(add(1e6), true), 800e-6 + 65e-6 + 800e-6);
-    assert_near(bound(add(1e3), true), 0.8e-6 + 5.001e-6 + 0.8e-6);
+    be_row row = add(1e6);
+    assert_near(bound(row, true), 800e-6); // either way alone takes that
+    row.bytes_out = 5e6;
+    assert_near(bound(row, true), 1e-3);
+    row.flops = 3e9;
+    assert_near(bound(row, true), 3e-3);
+    row = add(1e6);
+    row.bytes = 1e5; // a look-up in a large table need not copy the table
+    row.bytes_out = 4;
+    assert_near(bound(row, true), 10e-6);
+}
+
+static void test_tensor_cores_and_a_higher_clock_count(void **state)
+{
+    (void)state;
+    be_profile card = round_card;
+    card.tensor_rate = 78e12;
+    card.headroom.clock = 1.5;
+    assert_near(be_utmost_limits(&card).flops[BE_F32], 21e12);
+    assert_near(be_utmost_limits(&card).flops[BE_F64], 9.015e12);
+    card = be_plain_card(&card);
+    assert_near(be_utmost_limits(&card).flops[BE_F64], 1e10);
+}
+
+static void test_the_smallest_layout_counts(void **state)
+{
+    (void)state;
+    be_row rows[] = {add(1e6), add(1e6), add(1e6)};
+    rows[0].bytes = 108e6;
+    rows[0].working_set = 104e6;
+    rows[1].outcome = BE_SKIPPED;
+    rows[2].bytes = 1;
+    rows[2].wrong_way = true;
+    const be_results results = {.rows = rows, .row_count = 3};
+    assert_near(bound(rows[0], false), 1e-3);
+    assert_near(be_case_bound(&round_card, &results, rows, false), 40e-6);
+    be_set_number(rows, "least_bytes", 12e6, false);
+    assert_near(bound(rows[0], false), 40e-6);
+}
+
+// NVIDIA's rates for f64 on tensor cores, and a third of those for f16, of which three products
+// make an f32 one. Neither is among a profile's figures.
+static void test_no_published_tensor_rate_beats_the_bound(void **state)
+{
+    (void)state;
+    const struct {
+        const char *name;
+        be_type dtype;
+        double rate;
+    } peaks[] = {{"a100", BE_F64, 19.5e12},    {"h100", BE_F64, 66.9e12},
+                 {"a100", BE_F32, 312e12 / 3}, {"h100", BE_F32, 989.4e12 / 3},
+                 {"t4", BE_F32, 65.13e12 / 3}, {"rtx4090", BE_F32, 165.15e12 / 3}};
+    for (size_t i = 0; i < BE_LENGTH(peaks); i++) {
+        be_profile card;
+        assert_true(be_load_profile(peaks[i].name, &card, NULL));
+        be_row product = {.dtype = peaks[i].dtype, .bytes = 24 * 0x1p26, .flops = 0x1p40};
+        double time = be_bound_time(&card, &product, false, NULL);
+        assert_true(time <= product.flops / peaks[i].rate);
+        assert_true(time > product.flops / peaks[i].rate / 5);
+    }
 }
 
 static void test_what_cannot_be_bounded_is_refused(void **state)
 {
     (void)state;
-    assert_near(bound(add(1e9), false), 119.945e-3); // exactly fills the memory
+    assert_near(bound(add(1e9), false), 119.92e-3); // exactly fills the memory
     assert_no_bound(&round_card, add(1e9 + 1), "do not fit");
     const double costs[][2] = {{NAN, 1}, {1, NAN}, {0, 0}, {-1, 2}};
     for (size_t i = 0; i < BE_LENGTH(costs); i++) {
@@ -181,6 +247,15 @@ static void test_a_users_profile(void **state)
     assert_near(card.limits.flops[BE_F32], 3e12);
     assert_true(isnan(card.limits.flops[BE_F64]));
     assert_int_equal(card.multiprocessors, 0);
+    assert_true(be_load_profile(
+        saved(MOST_OF_A_PROFILE
+              ", \"memory_gib\": 1, \"clock_headroom\": 1.5, \"tensor_top_per_s\": 0}"),
+        &card, NULL));
+    assert_near(be_utmost_limits(&card).flops[BE_F32], 4.5e12);
+    assert_refused(saved(MOST_OF_A_PROFILE ", \"memory_gib\": 1, \"clock_headroom\": 0.2}"),
+                   "1 or more");
+    assert_refused(saved(MOST_OF_A_PROFILE ", \"memory_gib\": 1, \"tensor_top_per_s\": -1}"),
+                   "tensor_top_per_s");
 
     assert_refused(saved(MOST_OF_A_PROFILE "}"), "has no \"memory_gib\"");
     assert_refused(saved(MOST_OF_A_PROFILE ", \"memory_gib\": 0}"), "a number above 0");
@@ -191,6 +266,33 @@ static void test_a_users_profile(void **state)
     assert_refused(saved(""), "empty");
     assert_refused("t5", "a100, h100, l4, p100, rtx4090, t4, v100");
     assert_refused("absent.json", "No such file");
+}
+
+static void test_leaving_figures_out_never_raises_a_bound(void **state)
+{
+    (void)state;
+    const char *names[] = {"p100", "v100", "t4", "a100", "l4", "rtx4090", "h100"};
+    for (size_t i = 0; i < BE_LENGTH(names); i++) {
+        be_profile full, bare;
+        assert_true(be_load_profile(names[i], &full, NULL));
+        char text[512];
+        be_format(
+            text, sizeof text,
+            "{\"name\": \"Bare\", \"source\": \"x\", \"memory_gb_per_s\": %g, \"l2_mib\": %g, "
+            "\"f32_tflop_per_s\": %g, \"f64_tflop_per_s\": %g, \"link_gb_per_s\": %g, "
+            "\"launch_latency_us\": 4, \"memory_gib\": 16}",
+            full.limits.bandwidth / 1e9, full.cache_bytes / 0x1p20,
+            full.limits.flops[BE_F32] / 1e12, full.limits.flops[BE_F64] / 1e12,
+            full.upload_bandwidth / 1e9);
+        assert_true(be_load_profile(saved(text), &bare, NULL));
+        for (int at = 0; at < 4 * 30; at++) {
+            be_row row = add(exp2(at >> 2));
+            row.dtype = at & 1 ? BE_F64 : BE_F32;
+            row.flops *= at & 2 ? 1e5 : 1;
+            assert_true(be_bound_time(&bare, &row, false, NULL) <=
+                        be_bound_time(&full, &row, false, NULL) * (1 + 1e-9));
+        }
+    }
 }
 
 static const char *saved_run(const be_results *run)
@@ -219,7 +321,14 @@ static void test_a_saved_run_must_be_lab0_on_a_gpu(void **state)
     be_row row = add(1e6);
     assert_true(be_load_profile(saved_run(&run), &card, NULL));
     assert_string_equal(card.name, "Made up");
-    assert_near(be_bound_time(&card, &row, true, NULL), 1665e-6);
+    be_profile plain = be_plain_card(&card);
+    assert_near(be_bound_time(&plain, &row, true, NULL), 800e-6);
+    // Lab 0's rates can be beaten, so the bound leaves room above them.
+    assert_near(be_bound_time(&card, &row, true, NULL), 400e-6);
+    assert_near(be_utmost_limits(&card).bandwidth, 2e11);
+    run.context.device.peak_bandwidth = 1.2e11;
+    assert_true(be_load_profile(saved_run(&run), &card, NULL));
+    assert_near(be_utmost_limits(&card).bandwidth, 1.2e11);
 
     run.context.ceilings.launch_latency = NAN;
     assert_refused(saved_run(&run), "lacks some of the GPU's ceilings");
@@ -247,9 +356,13 @@ static void test_a_share_is_a_fraction_or_a_percentage(void **state)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(test_within_l2_only_latency_and_flops_count),
-        cmocka_unit_test(test_beyond_l2_the_slower_of_memory_and_arithmetic_counts),
-        cmocka_unit_test(test_copies_add_the_link_each_way),
+        cmocka_unit_test(test_on_the_chip_only_latency_and_flops_count),
+        cmocka_unit_test(test_beyond_it_the_slower_of_memory_and_arithmetic_counts),
+        cmocka_unit_test(test_copies_overlap_each_other_and_the_kernel),
+        cmocka_unit_test(test_tensor_cores_and_a_higher_clock_count),
+        cmocka_unit_test(test_the_smallest_layout_counts),
+        cmocka_unit_test(test_no_published_tensor_rate_beats_the_bound),
+        cmocka_unit_test(test_leaving_figures_out_never_raises_a_bound),
         cmocka_unit_test(test_what_cannot_be_bounded_is_refused),
         cmocka_unit_test(test_each_card_agrees_with_its_lanes_and_clock),
         cmocka_unit_test(test_a_profile_is_read_in_bytes_and_seconds),

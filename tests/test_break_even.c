@@ -1,5 +1,6 @@
 // The sweep's choices on planted times, which need no clock, and its handling of Ctrl-C.
 #include "bench/break_even/track.h"
+#include "bench/forecast.h"
 #include "labs/01_serial_loop/add.h"
 #include "src/support/text.h"
 
@@ -27,7 +28,7 @@ static void never_launched(be_device *gpu, const be_data *data)
 }
 
 enum { SERIAL, SIMD, THREADS, ONE_THREAD, WIDE, STAGE_COUNT };
-static const cost costs[] = {{0, 8e-9}, {0, 1e-9}, {5e-3, 5e-10}, {1e-5, 1e-7}, {1e-5, 2e-10}};
+static cost costs[] = {{0, 8e-9}, {0, 1e-9}, {5e-3, 5e-10}, {1e-5, 1e-7}, {1e-5, 2e-10}};
 static const be_stage stages[] = {
     {.name = "serial"},
     {.name = "simd"},
@@ -38,11 +39,16 @@ static const be_stage stages[] = {
 static const double crossing = 1e-5 / (1e-9 - 2e-10); // in elements, of simd and wide
 static double power;                                  // a size n has n^power elements
 
+static double fixed_flops;
+static size_t busy_from, busy_to; // the sizes at which the threads are withheld on a first visit
+static double slowdown = 1;       // of the threads, by a load that the sampler does not see
+
 // It knows its flops only when it is linear, so that the cube's growth has to be observed.
 static be_plan plan(size_t n, be_type dtype)
 {
-    return (be_plan){
-        {{"y", BE_IN_PLACE, dtype, n}}, .bytes = NAN, .flops = power == 1 ? (double)n : NAN};
+    return (be_plan){{{"y", BE_IN_PLACE, dtype, n}},
+                     .bytes = NAN,
+                     .flops = power == 1 ? fixed_flops + (double)n : NAN};
 }
 
 static void plant_visit(be_track *track, size_t n)
@@ -63,9 +69,12 @@ static void plant_visit(be_track *track, size_t n)
         row->on_device = stages[i].device != NULL;
         for (int k = -2; k <= 2 && track->entrants[i].left_out.status == BE_OK; k++) {
             double time = (costs[i].fixed + costs[i].each * pow((double)n, power)) * (1 + k / 200.);
+            time *= i == THREADS && k > -2 ? slowdown : 1;
             assert_true(be_add_sample(row, (be_sample){1, time, time, time, 20 * time, 0}, NULL));
         }
         row->outcome = row->sample_count ? BE_MEASURED : BE_SKIPPED;
+        if (i == THREADS && rung->visits == 1 && n >= busy_from && n <= busy_to)
+            be_withhold_row(row, "busy");
     }
 }
 
@@ -85,10 +94,11 @@ static void sweep_planted_times(double exponent)
         plant_visit(&track, visit.n);
     const be_rung *top = &track.rungs[track.rung_count - 1];
     assert_int_equal(top->n, track.largest);
-    assert_in_range(track.rung_count, 5, 15);
+    assert_in_range(track.rung_count, 5, 16);
     // Only the stage that can never lead is gone. Threads were 5,000,000x behind at first.
     for (int i = 0; i < STAGE_COUNT; i++)
-        assert_int_equal(top->rows[i].sample_count > 0, i != ONE_THREAD);
+        assert_int_equal(top->rows[i].sample_count > 0 || be_is_withheld(&top->rows[i]),
+                         i != ONE_THREAD);
     assert_non_null(strstr(track.entrants[ONE_THREAD].dropped.message, "behind"));
 
     assert_int_equal(be_plan_refinement(&track, &context, NULL, 0).n, 0);
@@ -99,6 +109,8 @@ static void sweep_planted_times(double exponent)
         above++;
     assert_true((double)above->n < 1.13 * (double)above[-1].n);
     assert_true(above->visits > 1 || above[-1].visits > 1);
+    for (int r = 0; r < track.rung_count; r++)
+        assert_false(be_is_withheld(&track.rungs[r].rows[THREADS]));
     be_free_track(&track);
 }
 
@@ -112,6 +124,85 @@ static void test_so_is_an_edge_of_unknown_cost(void **state)
 {
     (void)state;
     sweep_planted_times(3);
+}
+
+static void test_work_with_a_fixed_part_climbs(void **state)
+{
+    (void)state;
+    const double parts[] = {1e3, 1e6, 1e12};
+    for (size_t i = 0; i < BE_LENGTH(parts); i++) {
+        fixed_flops = parts[i];
+        sweep_planted_times(1);
+    }
+    fixed_flops = 0;
+}
+
+static void test_a_withheld_stage_climbs_and_is_tried_again(void **state)
+{
+    (void)state;
+    busy_from = 1000, busy_to = SIZE_MAX;
+    sweep_planted_times(1);
+    busy_from = 1, busy_to = 100;
+    sweep_planted_times(1);
+    busy_from = busy_to = 0;
+}
+
+// Load slows most of the threads' samples, or all of those of the serial loop's only rival.
+static void test_load_does_not_drop_a_contender(void **state)
+{
+    (void)state;
+    const be_rig rig = {0};
+    const be_operation operation = {.name = "planted", .plan = plan};
+    power = 1;
+    for (int alone = 0; alone < 2; alone++) {
+        be_track track = {&rig, &operation, BE_F32, 1 << 22, 1 << 28, .entrant_count = STAGE_COUNT};
+        track.entrants = calloc(STAGE_COUNT, sizeof(be_entrant));
+        for (int i = 0; i < STAGE_COUNT; i++)
+            track.entrants[i].stage = &stages[i];
+        if (alone)
+            be_set_error(&track.entrants[SIMD].dropped, BE_UNSUPPORTED, "not in this test");
+        track.entrants[SIMD].left_out = track.entrants[SIMD].dropped;
+        const cost usual = costs[THREADS];
+        costs[THREADS] = (cost){0, alone ? 5e-8 : 5e-10};
+        slowdown = alone ? 1 : 20;
+        for (be_visit visit; (visit = be_plan_climb(&track, 1000)).n;)
+            plant_visit(&track, visit.n);
+        costs[THREADS] = usual;
+        slowdown = 1;
+        assert_true(track.rung_count >= 3);
+        assert_int_equal(track.entrants[THREADS].dropped.status, BE_OK);
+        be_free_track(&track);
+    }
+}
+
+// --- The forecast
+
+static double set_up_seconds, element_seconds;
+
+static void wait_a_while(const be_data *data)
+{
+    usleep((useconds_t)(1e6 * (set_up_seconds + element_seconds * (double)data->n)));
+    add_reference(data);
+}
+
+static bool forecast_allows(double set_up, double each)
+{
+    set_up_seconds = set_up, element_seconds = each;
+    const be_rig rig = {0};
+    const be_stage stage = {"serial", "", &add_operation, .host = {wait_a_while}};
+    be_problem problem;
+    be_error why = {0};
+    assert_true(be_make_problem(&problem, &rig, &add_operation, 1 << 21, BE_F32, &why));
+    bool allowed = be_forecast_allows(&problem, &stage, 0, &why);
+    be_free_problem(&problem);
+    return allowed;
+}
+
+static void test_a_forecast_does_not_multiply_a_fixed_cost(void **state)
+{
+    (void)state;
+    assert_true(forecast_allows(0.06, 0));
+    assert_false(forecast_allows(0.01, 1e-5)); // 21 s
 }
 
 // --- Real runs
@@ -169,6 +260,7 @@ static void test_an_interruption_keeps_rows_and_restores_the_handler(void **stat
     assert_true(saved.row_count > 1);
     for (size_t i = 0; i < saved.row_count; i++)
         assert_int_equal(saved.rows[i].sample_count > 0, saved.rows[i].size < mischief_from);
+    assert_true(be_number_of(&saved.rows[saved.row_count - 1], "cut_short") == 1);
     be_results_free(&saved);
     assert_ptr_equal(signal(SIGINT, SIG_DFL), callers_handler);
 }
@@ -222,6 +314,10 @@ int main(void)
         cmocka_unit_test(test_a_second_interruption_ends_the_process),
         cmocka_unit_test(test_a_length_is_refined_at_its_crossing),
         cmocka_unit_test(test_so_is_an_edge_of_unknown_cost),
+        cmocka_unit_test(test_work_with_a_fixed_part_climbs),
+        cmocka_unit_test(test_a_withheld_stage_climbs_and_is_tried_again),
+        cmocka_unit_test(test_load_does_not_drop_a_contender),
+        cmocka_unit_test(test_a_forecast_does_not_multiply_a_fixed_cost),
         cmocka_unit_test(test_an_interruption_keeps_rows_and_restores_the_handler),
         cmocka_unit_test(test_an_early_interruption_leaves_the_earlier_file),
         cmocka_unit_test(test_every_size_is_checked),

@@ -44,7 +44,9 @@ def sweep(sizes=SIZES, dtype="f32", launch=20000, copies=True, cost=False, suffi
 def save(tmp_path):
     def save_run(entries, name="sweep.json", **context):
         context = {"format_version": 1, "device": GPU, **context}
-        (tmp_path / name).write_text(json.dumps({"context": context, "benchmarks": entries}))
+        run = {"context": context, "benchmarks": [e for e in entries if "reason" not in e]}
+        run["not_run"] = [entry for entry in entries if "reason" in entry]
+        (tmp_path / name).write_text(json.dumps(run))
         return name
 
     return save_run
@@ -147,6 +149,80 @@ def test_an_unknown_cost_gets_no_bound(ask, save):
     text, out = ask(save(sweep()), "--against", "t4")
     assert "No bound can be given" in text and "At best" not in text
     assert out["bounds"] == [] and len(out["crossovers"]) == 2
+
+
+def withhold(entries, stage, sizes):
+    rows = {e["name"]: e for e in entries if e["stage"] == stage and e["size"] in sizes}
+    marks = {"status": "skipped", "reason": "it waited for a core", "parameters": {"withheld": 1}}
+    return [e for e in entries if e["name"] not in rows] + [e | marks for e in rows.values()]
+
+
+@pytest.mark.parametrize("stage", ["openmp", "tuned"])
+@pytest.mark.parametrize(
+    ("launch", "missing", "verdict"),
+    [
+        (20000, [512, 8192, 2**24], "from"),  # at 8,192 the device beats the serial loop
+        (20000, [2**14], "from"),
+        (20000, [2**13, 2**14, 2**15], "unclear"),
+        (20000, SIZES[6:], "unclear"),
+        (20000, SIZES[8:], "unclear"),
+        (1e9, [4096], "never"),
+        (1e9, [2**24], "unclear"),
+        (0, [256], "unclear"),
+    ],
+)
+def test_no_verdict_rests_on_a_withheld_stage(ask, save, stage, launch, missing, verdict):
+    text, out = ask(save(withhold(sweep(launch=launch), stage, missing)))
+    found = out["crossovers"][0]
+    assert found["verdict"] == verdict and "it waited for a core" in text
+    if verdict == "from":
+        assert found["low"] < RESIDENT < found["high"] and "window_low" not in found
+    assert (stage in found.get("reason", "")) == (verdict == "unclear")
+    assert ("size" in found) == (verdict == "from")
+
+
+def test_another_run_makes_up_for_a_withheld_stage(ask, save):
+    busy = save(withhold(sweep(cost=True), "openmp", SIZES), "busy.json")
+    text, out = ask(busy, "--against=t4")
+    assert out == {"crossovers": [], "bounds": []}
+    assert "openmp was withheld" in text and "(serial)" not in text
+    _, out = ask(busy, save(sweep()))
+    assert out["crossovers"][0]["size"] == pytest.approx(RESIDENT, rel=0.03)
+
+
+@pytest.mark.parametrize("stage", ["openmp", "tuned"])
+def test_a_report_names_no_best_beside_a_withheld_stage(run, save, tmp_path, stage):
+    run("breakeven", "report", save(withhold(sweep([1000]), stage, [1000])), "--out=page.html")
+    page = (tmp_path / "page.html").read_text()
+    assert f"as {stage} was withheld" in page and "the best device stage (" not in page
+    assert ("The best CPU stage is" in page) == (stage == "tuned")
+
+
+def cut_short(entries):
+    return [
+        entry | {"parameters": {"cut_short": 1}} if entry["size"] == entries[-1]["size"] else entry
+        for entry in entries
+    ]
+
+
+@pytest.mark.parametrize(
+    ("sizes", "launch"), [([1], 2e4), ([1, 4], 2e4), ([1, 4], 0), (SIZES, 1e9)]
+)
+def test_a_sweep_that_ran_out_of_time_claims_nothing_more(ask, save, sizes, launch):
+    text, out = ask(save(cut_short(sweep(sizes, launch=launch))))
+    found = out["crossovers"][0]
+    assert found["verdict"] == "unclear" and "time ran out" in found["reason"]
+    assert "never wins" not in text and "always" not in text and "--budget" in text
+
+
+def test_but_a_settled_loss_or_a_longer_sweep_gives_a_verdict(ask, save):
+    entries = cut_short(sweep())
+    for entry in entries:
+        entry["round_trip_time"] = 50000 + 3 * entry["size"]
+    _, out = ask(save(entries))
+    assert [found["verdict"] for found in out["crossovers"]] == ["from", "never"]
+    _, out = ask(save(cut_short(sweep([1, 4])), "short.json"), save(sweep(launch=1e9)))
+    assert out["crossovers"][0]["verdict"] == "never"
 
 
 def test_published_figures_are_labelled(ask, root):

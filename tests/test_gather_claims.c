@@ -20,14 +20,16 @@ static void add_row(be_results *results, const char *stage, size_t n, double den
     row.bytes = row.working_set = 24 * (double)n * (double)n;
     row.flops = 9 * (double)n * (double)n;
     be_set_number(&row, "density", density, true);
-    for (int i = -2; i <= 2; i++) {
+    if (isnan(time))
+        be_withhold_row(&row, "busy");
+    for (int i = -2; !isnan(time) && i <= 2; i++) {
         double sample = time * (1 + i * noise);
         assert_true(be_add_sample(&row, (be_sample){1, sample, sample, sample, sample, 0}, NULL));
     }
     assert_true(be_add_row(results, &row, NULL));
 }
 
-// Dense takes a second at every density.
+// Dense takes a second at every density. A time of NaN stands for a withheld row.
 static be_density_crossing cross(const double sparse[4], double noise)
 {
     const double densities[] = {0.001, 0.01, 0.1, 1};
@@ -63,6 +65,15 @@ static void no_crossing_is_invented(void **state)
     assert_int_equal(cross((double[]){0.1, 2, 0.3, 2}, 0.01).verdict, BE_SPARSE_MIXED);
     assert_int_equal(cross((double[]){0.8, 0.9, 1.1, 1.2}, 0.01).verdict, BE_SPARSE_BELOW);
     assert_int_equal(cross((double[]){0.8, 0.9, 1.1, 1.2}, 0.2).verdict, BE_SPARSE_LEVEL);
+}
+
+static void a_withheld_density_matters_where_they_may_cross(void **state)
+{
+    (void)state;
+    assert_int_equal(cross((double[]){0.1, NAN, NAN, 4}, 0.01).verdict, BE_SPARSE_WITHHELD);
+    assert_int_equal(cross((double[]){NAN, 2, 3, 4}, 0.01).verdict, BE_SPARSE_WITHHELD);
+    assert_int_equal(cross((double[]){0.1, 0.2, 0.3, NAN}, 0.01).verdict, BE_SPARSE_WITHHELD);
+    assert_int_equal(cross((double[]){NAN, 0.2, 2, NAN}, 0.01).verdict, BE_SPARSE_BELOW);
 }
 
 // The CPU's time grows as n squared, and the device's is the CPU's at n = `crossing`.
@@ -104,6 +115,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_time_in_proportion_to_density_crosses_where_it_should),
         cmocka_unit_test(no_crossing_is_invented),
+        cmocka_unit_test(a_withheld_density_matters_where_they_may_cross),
         cmocka_unit_test(the_folklore_is_judged_by_the_break_even_point),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

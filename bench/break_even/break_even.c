@@ -184,15 +184,35 @@ static void find_ceilings(schedule *self)
     self->results->context.ceilings = be_find_ceilings(&self->rig, self->sweep->progress);
 }
 
-// Moves the track's rows into the results. Returns whether any was measured, or was wrong.
+static bool was_run(const be_track *track, const be_rung *rung)
+{
+    for (int i = 0; i < track->entrant_count; i++)
+        if (rung->rows[i].outcome != BE_SKIPPED || be_is_withheld(&rung->rows[i]))
+            return true;
+    return false;
+}
+
+// If more time would have bought a larger size, the largest says so, for the verdicts of this run
+// and of whatever reads its file.
+static void mark_if_cut_short(be_track *track)
+{
+    if (track->rung_count == 0)
+        return;
+    be_rung *top = &track->rungs[track->rung_count - 1];
+    if (was_run(track, top) && !be_plan_climb(track, INFINITY).n)
+        return;
+    for (int i = 0; i < track->entrant_count; i++)
+        be_set_number(&top->rows[i], "cut_short", 1, false);
+}
+
+// Moves the track's rows into the results. Returns whether any was run at all.
 static bool hand_over(be_track *track, be_results *results, be_error *error)
 {
     bool any = false;
     for (int r = 0; r < track->rung_count; r++) {
-        for (int i = 0; i < track->entrant_count; i++) {
-            any |= track->rungs[r].rows[i].outcome != BE_SKIPPED;
+        any |= was_run(track, &track->rungs[r]);
+        for (int i = 0; i < track->entrant_count; i++)
             be_add_row(results, &track->rungs[r].rows[i], error);
-        }
     }
     return any;
 }
@@ -222,6 +242,7 @@ bool be_sweep_break_even(const be_sweep *sweep, be_results *results, be_error *e
         if (track->rung_count < 2 && track->smallest < track->largest && !be_was_interrupted())
             fprintf(sweep->progress, "There was no time to sweep %s in %s: raise --budget.\n",
                     track->operation->name, be_type_name(track->dtype));
+        mark_if_cut_short(track);
         any |= hand_over(track, results, error);
         be_free_track(track);
     }

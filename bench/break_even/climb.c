@@ -8,7 +8,7 @@
 
 // A size may be a length, a cube's edge or a number of runs, so a step is judged by its work.
 static const double steps[] = {16, 4, 2, 1.5, 1.25};
-static const double most_growth = 8.5;
+static const double least_growth = 1.9, most_growth = 8.5;
 // Below this, every device is still waiting for its launch, and one long stride misses nothing.
 static const double negligible_seconds = 2e-6;
 // A shorter call is cheap to keep, and may yet be ranked by a cache that larger sizes leave.
@@ -31,13 +31,21 @@ static double best_host_seconds(const be_track *track, const be_rung *rung)
     return best;
 }
 
+// A plan with a large fixed part hardly grows at first, though the rest may be what takes the time.
+// So whatever a call has gained since the smallest size is expected to grow with n.
+static double growth_past_fixed_part(const be_track *track, const be_rung *from, size_t to)
+{
+    double fixed = best_host_seconds(track, track->rungs) / best_host_seconds(track, from);
+    return fixed < 1 ? fixed + (1 - fixed) * (double)to / (double)from->n : 1;
+}
+
 // How many times longer a call should take at size `to`. Where the plan does not know its flops,
 // the power of n is taken from the two largest sizes so far.
 static double growth(const be_track *track, const be_rung *from, size_t to)
 {
     double planned = work_ratio(track, from->n, to);
     if (!isnan(track->operation->plan(to, track->dtype).flops) && planned > 1)
-        return planned;
+        return fmax(planned, growth_past_fixed_part(track, from, to));
     const be_rung *top = &track->rungs[track->rung_count - 1];
     double power = 1;
     if (track->rung_count > 1)
@@ -55,7 +63,7 @@ static bool stays_behind(const be_track *track, int at, int entrant, double lag)
     const be_rung *rung = &track->rungs[at];
     double slowed = be_call_seconds(rung, entrant) / be_call_seconds(rung - 1, entrant);
     double own_lag = be_lag(track, rung, entrant);
-    bool grows = slowed > pow(growth(track, rung - 1, rung->n), 0.75);
+    bool grows = slowed > pow(fmax(growth(track, rung - 1, rung->n), least_growth), 0.75);
     bool loses_ground = own_lag > 0.9 * be_lag(track, rung - 1, entrant);
     return own_lag > lag && grows && loses_ground;
 }
@@ -65,7 +73,8 @@ static bool is_hopeless(const be_track *track, int entrant, bool pressed)
 {
     int top = track->rung_count - 1;
     double lag = pressed ? lag_when_pressed : hopeless_lag;
-    if (!pressed && be_is_serial(&track->entrants[entrant]))
+    if ((!pressed && be_is_serial(&track->entrants[entrant])) ||
+        be_may_be_best(track, &track->rungs[top], entrant))
         return false;
     return be_call_seconds(&track->rungs[top], entrant) > costly_seconds &&
            stays_behind(track, top, entrant, lag) && stays_behind(track, top - 1, entrant, lag);
@@ -80,6 +89,11 @@ static int better_blocks(const be_track *track, int entrant)
         count += track->entrants[i].stage == track->entrants[entrant].stage &&
                  be_call_seconds(top, i) < be_call_seconds(top, entrant);
     return count;
+}
+
+static bool contends(const be_track *track, const be_rung *rung, int entrant)
+{
+    return be_lag(track, rung, entrant) < lag_when_pressed || be_may_be_best(track, rung, entrant);
 }
 
 // False when a stage that may be the best cannot come, so that the size would mislead.
@@ -101,7 +115,7 @@ static bool choose_entrants(be_track *track, double growth, bool pressed)
             be_set_error(why, BE_UNSUPPORTED,
                          "dropped, as two other blocks were faster at size %zu", top->n);
         if (call > be_call_limit(track->rig, entrant->stage)) {
-            if (lag < lag_when_pressed)
+            if (contends(track, top, i))
                 return false;
             be_set_error(why, BE_UNSUPPORTED, "one call would take about %s, judging by size %zu",
                          be_show_time(call).text, top->n);
@@ -143,7 +157,7 @@ static bool shed_the_bulky(be_track *track, size_t n)
         if (entrant->left_out.status == BE_OK &&
             !be_stage_fits(track->rig, entrant->stage, n, track->dtype, share,
                            &entrant->left_out) &&
-            be_lag(track, top, i) < lag_when_pressed)
+            contends(track, top, i))
             return false;
     }
     return true;
@@ -163,12 +177,19 @@ be_visit be_plan_climb(be_track *track, double seconds)
     double host = best_host_seconds(track, top);
     if (top->n >= track->largest || track->rung_count == BE_MAX_RUNGS)
         return (be_visit){0};
+    bool is_longest = true;
     for (size_t i = 0; i < BE_LENGTH(steps); i++) {
         size_t n = (size_t)fmin(ceil((double)top->n * steps[i]), (double)track->largest);
         double more = growth(track, top, n);
         bool too_long = more > most_growth && !(more * host < negligible_seconds);
         bool is_last = i + 1 == BE_LENGTH(steps);
-        if ((too_long && !is_last) || (more < 1.9 && n < track->largest) || !fits(track, n))
+        if (too_long && !is_last)
+            continue;
+        // A step that adds little work is not worth a visit, unless no longer one was possible:
+        // work with a fixed part has to get past the sizes at which that part is all there is.
+        bool too_short = more < least_growth && n < track->largest && !is_longest;
+        is_longest = false;
+        if (too_short || !fits(track, n))
             continue;
         // Those well behind are shed before they can take most of what is left.
         if (can_afford(track, n, more, false, seconds / 4) ||

@@ -31,15 +31,6 @@ static int by_stage_and_size(const void *left, const void *right)
     return strcmp(be_row_name(a).text, be_row_name(b).text);
 }
 
-static bool takes_part(const be_row *row, be_question question)
-{
-    if (row->outcome != BE_MEASURED || row->wrong_way)
-        return false;
-    if (row->on_device)
-        return !question.card;
-    return !question.against_serial || strcmp(row->stage, "serial") == 0;
-}
-
 static size_t copy_logs(const be_row *row, bool with_copies, double *logs)
 {
     size_t count = 0;
@@ -53,7 +44,8 @@ static size_t copy_logs(const be_row *row, bool with_copies, double *logs)
 }
 
 // Rows of one name, from several runs, become one batch.
-static bool make_batches(const be_results *results, be_question question, batch_list *list)
+static bool make_batches(const be_results *results, be_question question, const be_contest *contest,
+                         batch_list *list)
 {
     size_t samples = 0;
     for (size_t i = 0; i < results->row_count; i++)
@@ -63,9 +55,12 @@ static bool make_batches(const be_results *results, be_question question, batch_
     if (!list->batches || !list->logs)
         return false;
     size_t rows = 0;
-    for (size_t i = 0; i < results->row_count; i++)
-        if (takes_part(&results->rows[i], question))
-            list->batches[rows++].row = &results->rows[i];
+    for (size_t i = 0; i < results->row_count; i++) {
+        const be_row *row = &results->rows[i];
+        if (row->outcome == BE_MEASURED && be_is_asked_about(row, question) &&
+            !be_is_left_out(contest, row->size))
+            list->batches[rows++].row = row;
+    }
     qsort(list->batches, rows, sizeof *list->batches, by_stage_and_size);
 
     double *next = list->logs;
@@ -107,6 +102,12 @@ static bool list_sizes(const batch_list *list, be_question question, be_contest 
             contest->sizes[contest->count++] = contest->sizes[i];
     if (contest->count > 0)
         return true;
+    if (contest->withheld_count > 0 && refusal.status == BE_OK) {
+        const be_row *row = contest->withheld[contest->withheld_count - 1];
+        return be_fail(why, BE_UNSUPPORTED, "%s was withheld%s (%s)", row->stage,
+                       contest->withheld_count > 1 ? ", and no size has all of its stages" : "",
+                       row->reason);
+    }
     if (list->count == 0 || list->batches[0].row->on_device)
         return be_fail(why, BE_UNSUPPORTED, "no %s stage was measured",
                        question.against_serial ? "serial" : "CPU");
@@ -166,19 +167,19 @@ static bool fill_side(const batch_list *list, bool on_device, be_contest *contes
 }
 
 // A stage may count more than the least work, so the bound takes the cheapest of their costs.
-static bool fill_bound(const batch_list *list, be_question question, be_contest *contest,
+static bool fill_bound(const be_results *results, be_question question, be_contest *contest,
                        be_error *why)
 {
     be_side *side = &contest->device;
     if (!make_room(side, contest->count, why))
         return false;
-    for (size_t i = 0; i < list->count; i++) {
-        const be_row *row = list->batches[i].row;
+    for (size_t i = 0; i < results->row_count; i++) {
+        const be_row *row = &results->rows[i];
         double size = (double)row->size;
         const double *place =
             bsearch(&size, contest->sizes, contest->count, sizeof size, be_ascending);
         double time = be_bound_time(question.card, row, question.with_copies, NULL);
-        if (place && time > 0)
+        if (place && time > 0 && !row->wrong_way)
             keep_faster(&side->best[place - contest->sizes],
                         (be_timing){.row = row, .log_time = log(time), .median = time});
     }
@@ -190,13 +191,16 @@ bool be_make_contest(const be_subject *subject, be_question question, be_contest
 {
     *contest = (be_contest){.sizes = calloc(subject->results.row_count + 1, sizeof(double))};
     batch_list list = {0};
-    bool made = contest->sizes && make_batches(&subject->results, question, &list);
+    bool made = contest->sizes && be_list_withheld(&subject->results, question, contest) &&
+                make_batches(&subject->results, question, contest, &list);
     if (!made)
         be_set_error(why, BE_FAILED, "out of memory");
     made = made && list_sizes(&list, question, contest, why) &&
            fill_side(&list, false, contest, why) &&
-           (question.card ? fill_bound(&list, question, contest, why)
+           (question.card ? fill_bound(&subject->results, question, contest, why)
                           : fill_side(&list, true, contest, why));
+    contest->cut_short =
+        made && be_was_cut_short(&subject->results, contest->sizes[contest->count - 1]);
     free(list.batches);
     free(list.logs);
     return made;
@@ -205,6 +209,7 @@ bool be_make_contest(const be_subject *subject, be_question question, be_contest
 void be_contest_free(be_contest *contest)
 {
     free(contest->sizes);
+    free(contest->withheld);
     free(contest->host.timings);
     free(contest->device.timings);
     *contest = (be_contest){0};

@@ -23,6 +23,9 @@ typedef struct {
     double *sizes; // ascending: those at which both sides are known
     size_t count;
     be_side host, device;
+    const be_row **withheld; // ascending: a withheld row for each size that had to be left out
+    size_t withheld_count;
+    bool cut_short; // the sweep would have gone to larger sizes, given time
 } be_contest;
 
 // --- contest.c
@@ -31,6 +34,17 @@ typedef struct {
 bool be_make_contest(const be_subject *subject, be_question question, be_contest *contest,
                      be_error *why);
 void be_contest_free(be_contest *contest);
+
+// --- contest_gaps.c
+
+// Whether the row's stage is one of those that the question compares.
+bool be_is_asked_about(const be_row *row, be_question question);
+// Lists the sizes that lack one of those stages because it was withheld. False if out of memory.
+bool be_list_withheld(const be_results *results, be_question question, be_contest *contest);
+bool be_is_left_out(const be_contest *contest, size_t size);
+bool be_was_cut_short(const be_results *results, double largest);
+// Takes back a verdict that the sizes which are missing could overturn.
+void be_allow_for_gaps(const be_contest *contest, be_crossover *found);
 
 // --- contest_noise.c
 

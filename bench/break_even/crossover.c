@@ -232,7 +232,7 @@ static void judge(const race *run, be_crossover *found)
 bool be_find_crossover(const be_subject *subject, be_question question, be_crossover *found,
                        be_error *why)
 {
-    *found = (be_crossover){BE_UNCLEAR, NAN, NAN, NAN, NAN, NAN, NAN, NAN};
+    *found = (be_crossover){BE_UNCLEAR, NAN, NAN, NAN, NAN, NAN, NAN, NAN, NULL};
     be_contest contest;
     if (!be_make_contest(subject, question, &contest, why)) {
         be_contest_free(&contest);
@@ -249,6 +249,7 @@ bool be_find_crossover(const be_subject *subject, be_question question, be_cross
         found->smallest = contest.sizes[0];
         found->largest = contest.sizes[contest.count - 1];
         judge(&run, found);
+        be_allow_for_gaps(&contest, found);
     }
     free(run.lead);
     be_contest_free(&contest);

@@ -13,13 +13,22 @@ typedef struct {
     const be_profile *card; // ask about this card's bound, instead of the device that was measured
 } be_question;
 
-typedef enum { BE_FROM, BE_NEVER, BE_ALWAYS, BE_UNCLEAR } be_verdict;
+typedef enum {
+    BE_FROM,
+    BE_NEVER,
+    BE_ALWAYS,
+    BE_UNCLEAR,
+    BE_WITHHELD,      // it would rest on a size at which a stage was withheld
+    BE_BEHIND_SO_FAR, // time ran out before larger sizes could say BE_NEVER...
+    BE_AHEAD_SO_FAR,  // ...or BE_ALWAYS
+} be_verdict;
 
 typedef struct {
     be_verdict verdict;
     double size, low, high;         // for BE_FROM: the point, and its 95% interval
     double smallest, largest;       // the sizes between which both sides are known
     double window_low, window_high; // an earlier range in which the device wins; else NaN
+    const be_row *missing;          // for BE_WITHHELD: the subject's row that it waits for
 } be_crossover;
 
 // False, with BE_UNSUPPORTED in `why`, when the subject lacks one of the two sides.
@@ -27,6 +36,9 @@ bool be_find_crossover(const be_subject *subject, be_question question, be_cross
                        be_error *why);
 
 // --- verdict.c
+
+// Why there is no verdict yet: "openmp was withheld at n = 4,096". Empty if there is one.
+be_name be_why_undecided(const be_crossover *found);
 
 // Every answer in plain sentences, for the caller to free. Each line is a heading, or a point that
 // starts with "- ". `card` may be NULL. `share` is the operation's part of a whole program, or 0.

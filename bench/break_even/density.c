@@ -49,17 +49,21 @@ bool be_in_density_sweep(const be_results *results, const be_row *like)
 
 be_storage_pair be_find_storage_pair(const be_results *results, const be_row *like, bool on_device)
 {
-    be_storage_pair pair = {0};
+    const be_row *best[2] = {NULL}, *withheld[2] = {NULL};
     for (size_t i = 0; i < results->row_count; i++) {
         const be_row *row = &results->rows[i];
-        if (row->outcome != BE_MEASURED || row->wrong_way || row->on_device != on_device ||
-            !be_same_case(row, like) || !(be_median(row, BE_CALL) > 0))
+        if (row->wrong_way || row->on_device != on_device || !be_same_case(row, like))
             continue;
-        const be_row **best = strstr(row->stage, "sparse") ? &pair.sparse : &pair.dense;
-        if (!*best || be_median(row, BE_CALL) < be_median(*best, BE_CALL))
-            *best = row;
+        bool sparse = strstr(row->stage, "sparse") != NULL;
+        if (be_is_withheld(row))
+            withheld[sparse] = row;
+        if (row->outcome == BE_MEASURED && be_median(row, BE_CALL) > 0 &&
+            (!best[sparse] || be_median(row, BE_CALL) < be_median(best[sparse], BE_CALL)))
+            best[sparse] = row;
     }
-    return pair;
+    return (be_storage_pair){.dense = withheld[0] ? NULL : best[0],
+                             .sparse = withheld[1] ? NULL : best[1],
+                             .withheld = withheld[0] ? withheld[0] : withheld[1]};
 }
 
 static bool is_clearly_faster(be_summary a, be_summary b)
@@ -77,6 +81,8 @@ static be_sparse_verdict judge(const be_density_crossing *found)
 {
     bool wins = !isnan(found->highest_win);
     bool loses = !isnan(found->lowest_loss);
+    if (found->missing)
+        return BE_SPARSE_WITHHELD;
     if (isnan(found->lowest))
         return BE_SPARSE_UNTESTED;
     if (wins && loses)
@@ -89,7 +95,7 @@ static be_sparse_verdict judge(const be_density_crossing *found)
 be_density_crossing be_find_density_crossing(const be_results *results, const be_row *like,
                                              bool on_device)
 {
-    be_density_crossing found = {BE_SPARSE_UNTESTED, NAN, NAN, NAN, NAN, NAN};
+    be_density_crossing found = {BE_SPARSE_UNTESTED, NAN, NAN, NAN, NAN, NAN, NULL};
     double win_lead = 0, loss_lead = 0; // logarithms of sparse's speedup
     for (const be_row *at = NULL; (at = be_next_density(results, like, at)) != NULL;) {
         be_storage_pair pair = be_find_storage_pair(results, at, on_device);
@@ -108,6 +114,10 @@ be_density_crossing be_find_density_crossing(const be_results *results, const be
             loss_lead = lead;
         }
     }
+    // Below sparse's last win, or above its first loss, a missing density decides nothing.
+    for (const be_row *at = NULL; !found.missing && (at = be_next_density(results, like, at));)
+        if (!(be_density(at) < found.highest_win) && !(be_density(at) > found.lowest_loss))
+            found.missing = be_find_storage_pair(results, at, on_device).withheld;
     found.verdict = judge(&found);
     if (found.verdict == BE_SPARSE_BELOW)
         found.crossing = found.highest_win * pow(found.lowest_loss / found.highest_win,
@@ -143,6 +153,10 @@ be_name be_tell_density_crossing(const be_density_crossing *found)
     case BE_SPARSE_BELOW:
         be_format(text, size, "sparse wins below a density of about %.2g (%g to %g)",
                   found->crossing, found->highest_win, found->lowest_loss);
+        break;
+    case BE_SPARSE_WITHHELD:
+        be_format(text, size, "no verdict: %s was withheld at a density of %g",
+                  found->missing->stage, be_density(found->missing));
         break;
     case BE_SPARSE_MIXED:
         be_format(text, size, "no one crossing: sparse loses at %g, yet wins at %g",

@@ -5,9 +5,11 @@
 
 #include "bench/results/results.h"
 
-// The best stage of each storage, at one density on one side. Either is NULL if none was measured.
+// The best stage of each storage, at one density on one side. Either is NULL if none was measured,
+// or if one was withheld.
 typedef struct {
     const be_row *dense, *sparse;
+    const be_row *withheld;
 } be_storage_pair;
 
 typedef enum {
@@ -18,6 +20,7 @@ typedef enum {
     BE_SPARSE_THEN_LEVEL, // it wins up to `highest_win`, and dense never does
     BE_SPARSE_BELOW,      // the two cross
     BE_SPARSE_MIXED,      // it wins above a density at which it loses
+    BE_SPARSE_WITHHELD,   // a stage was withheld where the two may cross
 } be_sparse_verdict;
 
 typedef struct {
@@ -25,6 +28,7 @@ typedef struct {
     double lowest, highest;          // of the densities that have both
     double highest_win, lowest_loss; // of sparse, beyond noise; NaN if there is none
     double crossing;                 // for BE_SPARSE_BELOW: interpolated between those two
+    const be_row *missing;           // for BE_SPARSE_WITHHELD: that stage's row
 } be_density_crossing;
 
 double be_density(const be_row *row); // NaN if it has none

@@ -7,6 +7,10 @@
 #include <math.h>
 #include <string.h>
 
+// Lab 0's kernels and copies are not the best possible. Published measurements of such loops reach
+// 60% of a card's peak or more.
+static const double measured_headroom = 2;
+
 static bool take_ceilings(const char *path, const be_context *run, be_profile *card,
                           be_error *error)
 {
@@ -36,8 +40,18 @@ static bool take_ceilings(const char *path, const be_context *run, be_profile *c
         .memory_bytes = run->device.memory_bytes ? (double)run->device.memory_bytes : INFINITY,
         .multiprocessors = run->device.multiprocessors,
     };
+    be_assume_the_best(card);
+    card->headroom.link = measured_headroom;
+    card->headroom.memory = run->device.peak_bandwidth >= card->limits.bandwidth
+                                ? run->device.peak_bandwidth / card->limits.bandwidth
+                                : measured_headroom;
+    // NVIDIA's OpenCL reports the L1 caches where CUDA reports L2, so 1 MiB for each SM stands
+    // in, which is more than any card in profiles/ has.
+    if (strcmp(run->device.backend, "cuda") != 0)
+        card->cache_bytes = fmax(card->cache_bytes, 0x1p20 * card->multiprocessors);
     be_format(card->name, sizeof card->name, "%s", run->device.name);
-    be_format(card->source, sizeof card->source, "Ceilings that lab 0 measured%s, saved in %s.",
+    be_format(card->source, sizeof card->source,
+              "Ceilings that lab 0 measured%s, saved in %s, with room for better kernels.",
               ceilings->brief ? " briefly" : "", path);
     return true;
 }

@@ -2,6 +2,7 @@
 #include "bench/break_even/track.h"
 
 #include "bench/break_even/crossover.h"
+#include "bench/forecast.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -10,6 +11,9 @@
 enum { PASSES = 2, MOST_VISITS = 4 };
 static const double narrow_gap = 1.12; // neighbouring sizes this close need none between them
 static const double contending_lag = 2;
+// Beside the logarithms of gaps: a size that a verdict waits for goes before any, and other
+// withheld sizes after most.
+static const double awaited_urgency = 6, withheld_urgency = 0.1;
 
 typedef struct {
     be_track *track;
@@ -27,7 +31,9 @@ static void choose_entrants(be_track *track, int below, int above, size_t n)
         double lag =
             fmin(be_lag(track, &track->rungs[below], i), be_lag(track, &track->rungs[above], i));
         entrant->left_out = n > entrant->dropped_above ? entrant->dropped : (be_error){0};
-        if (lag > contending_lag && !be_is_serial(entrant))
+        if (lag > contending_lag && !be_is_serial(entrant) &&
+            !be_may_be_best(track, &track->rungs[below], i) &&
+            !be_may_be_best(track, &track->rungs[above], i))
             be_set_error(&entrant->left_out, BE_UNSUPPORTED,
                          "not refined, being far behind at nearby sizes");
     }
@@ -39,7 +45,9 @@ static void offer(search *self, int below, int above, size_t n, double urgency)
     if (urgency <= self->urgency)
         return;
     choose_entrants(track, below, above, n);
-    double part = (double)n / (double)track->rungs[above].n;
+    size_t high = track->rungs[above].n;
+    double part = fmax((double)n / (double)high, be_work(track->operation, n, track->dtype) /
+                                                     be_work(track->operation, high, track->dtype));
     if (be_visit_seconds(track, &track->rungs[above], part, PASSES) <= self->seconds)
         *self = (search){track, self->seconds, {n, PASSES}, below, above, urgency};
 }
@@ -76,6 +84,25 @@ static void look_near(search *self, double size, double weight)
     offer_again(self, above, weight);
 }
 
+static bool has_withheld_row(const be_track *track, const be_rung *rung)
+{
+    for (int i = 0; i < track->entrant_count; i++)
+        if (be_is_withheld(&rung->rows[i]))
+            return true;
+    return false;
+}
+
+// The load may have passed. `size` is the one to try again, or 0 for any, the largest first.
+static void offer_withheld(search *self, size_t size, double urgency)
+{
+    for (int at = self->track->rung_count - 1; at >= 0; at--) {
+        const be_rung *rung = &self->track->rungs[at];
+        if ((!size || rung->n == size) && rung->visits < MOST_VISITS &&
+            has_withheld_row(self->track, rung))
+            offer(self, at, at, rung->n, urgency / rung->visits);
+    }
+}
+
 static void ask(search *self, const be_subject *subject, be_question question)
 {
     be_crossover found;
@@ -83,7 +110,9 @@ static void ask(search *self, const be_subject *subject, be_question question)
     if (!be_find_crossover(subject, question, &found, &why))
         return;
     double weight = question.against_serial ? 0.25 : 1; // that answer is only a warning
-    if (found.verdict == BE_FROM) {
+    if (found.verdict == BE_WITHHELD) {
+        offer_withheld(self, found.missing->size, weight * awaited_urgency);
+    } else if (found.verdict == BE_FROM) {
         look_near(self, found.size, weight);
         look_near(self, found.low, weight / 2);
         look_near(self, found.high, weight / 2);
@@ -106,19 +135,24 @@ static be_results borrow_rows(const be_track *track, const be_context *context)
 be_visit be_plan_refinement(be_track *track, const be_context *context, const be_profile *card,
                             double seconds)
 {
-    if (track->rung_count < 2)
+    if (track->rung_count == 0)
         return (be_visit){0};
     search self = {.track = track, .seconds = seconds};
+    offer_withheld(&self, 0, withheld_urgency);
     be_subject subject = {.results = borrow_rows(track, context), .is_sweep = true};
     subject.whole = &subject.results;
     const be_question questions[] = {
         {0}, {.with_copies = true}, {.margin = 10}, {.against_serial = true}};
-    for (size_t i = 0; i < BE_LENGTH(questions); i++) {
+    for (size_t i = 0; track->rung_count > 1 && i < BE_LENGTH(questions); i++) {
         be_question question = questions[i];
         ask(&self, &subject, question);
         question.card = card;
         if (card)
             ask(&self, &subject, question);
+    }
+    if (card && track->rung_count > 1) {
+        be_profile plain = be_plain_card(card);
+        ask(&self, &subject, (be_question){.card = &plain});
     }
     free(subject.results.rows);
     if (self.best.n)

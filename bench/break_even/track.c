@@ -18,7 +18,9 @@ double be_call_seconds(const be_rung *rung, int entrant)
 
 static double lag_on(const be_track *track, const be_rung *rung, const be_row *row, be_clock clock)
 {
-    double own = be_median(row, clock);
+    double own = NAN;
+    for (size_t i = 0; i < row->sample_count; i++)
+        own = fmin(own, clock == BE_CALL ? row->samples[i].time : row->samples[i].round_trip_time);
     double best = own;
     for (int i = 0; i < track->entrant_count; i++) {
         const be_row *rival = &rung->rows[i];
@@ -37,6 +39,22 @@ double be_lag(const be_track *track, const be_rung *rung, int entrant)
     return row->on_device ? fmin(lag, lag_on(track, rung, row, BE_ROUND_TRIP)) : lag;
 }
 
+bool be_may_be_best(const be_track *track, const be_rung *rung, int entrant)
+{
+    const be_row *row = &rung->rows[entrant];
+    if (be_is_withheld(row))
+        return true;
+    if (row->on_device || row->wrong_way || !row->sample_count ||
+        be_is_serial(&track->entrants[entrant]))
+        return false;
+    for (int i = 0; i < track->entrant_count; i++)
+        if (!rung->rows[i].on_device && !rung->rows[i].wrong_way &&
+            !be_is_serial(&track->entrants[i]) &&
+            be_call_seconds(rung, i) < be_call_seconds(rung, entrant))
+            return false;
+    return true;
+}
+
 // It is built from calls, not from how long the last visit took, which may have had to compile.
 double be_visit_seconds(const be_track *track, const be_rung *rung, double growth, int passes)
 {
@@ -45,7 +63,8 @@ double be_visit_seconds(const be_track *track, const be_rung *rung, double growt
         const be_row *row = &rung->rows[i];
         if (track->entrants[i].left_out.status != BE_OK)
             continue;
-        double call = fmax(be_call_seconds(rung, i), 0);
+        // A withheld stage has no time of its own, so the reference's stands in.
+        double call = be_is_withheld(row) ? rung->solve_seconds : fmax(be_call_seconds(rung, i), 0);
         if (row->on_device && row->sample_count) // the kernel's own clock, and the round trip
             call += call + be_median(row, BE_ROUND_TRIP);
         // Resetting and checking the arrays costs about as much as filling them.
@@ -82,10 +101,11 @@ static be_rung *find_or_add_rung(be_track *track, const be_problem *problem, be_
     return rung;
 }
 
-// A wrong answer voids the earlier samples too. A skip leaves them as they are.
+// A wrong answer voids the earlier samples too. A skip leaves them, or a withheld row, as they are.
 static void merge(be_row *kept, be_row *fresh, be_error *error)
 {
-    if (!kept->sample_count || fresh->outcome == BE_WRONG) {
+    bool stands = kept->sample_count || (be_is_withheld(kept) && fresh->outcome == BE_SKIPPED);
+    if (!stands || fresh->outcome == BE_WRONG) {
         be_row_free(kept);
         *kept = *fresh;
         return;
@@ -104,12 +124,12 @@ static const be_rung *guide_for(const be_track *track, const be_rung *rung)
     return rung > track->rungs ? rung - 1 : NULL;
 }
 
-// Without all of the CPU's stages, a size would flatter the device or the card's bound.
+// A size at which one side lacks a stage would flatter the other side.
 static void void_rung(const be_track *track, be_rung *rung)
 {
     for (int i = 0; i < track->entrant_count; i++)
         if (rung->rows[i].sample_count)
-            be_reject_row(&rung->rows[i], BE_SKIPPED, "the run ended before the CPU's last stage");
+            be_reject_row(&rung->rows[i], BE_SKIPPED, "the run ended before this size was complete");
 }
 
 static size_t next_round(const be_track *track, const be_rung *rung)
@@ -149,16 +169,16 @@ static void take_pass(be_track *track, be_rung *rung, be_problem *problem, be_co
         contenders[i] = enter(track, rung, problem, i);
     be_measure_in_turns(problem, contenders, (size_t)track->entrant_count, next_round(track, rung),
                         NULL, error);
-    bool lacks_a_host_stage = false;
+    bool lacks_a_stage = false;
     for (int i = 0; i < track->entrant_count; i++) {
         if (!takes_part(track, rung, i)) {
             be_row_free(&contenders[i].row);
             continue;
         }
         merge(&rung->rows[i], &contenders[i].row, error);
-        lacks_a_host_stage |= !contenders[i].stage->device && !rung->rows[i].sample_count;
+        lacks_a_stage |= !rung->rows[i].sample_count;
     }
-    if (lacks_a_host_stage && !rung->visits && be_must_stop(track->rig))
+    if (lacks_a_stage && !rung->visits && be_must_stop(track->rig))
         void_rung(track, rung);
 }
 

@@ -49,8 +49,12 @@ typedef struct {
 bool be_pay_visit(be_track *track, be_visit visit, be_error *error);
 // An entrant's median call, or NaN if it was not measured.
 double be_call_seconds(const be_rung *rung, int entrant);
-// Its time over the best on its own side, by the clock that suits it best: 1 for a leader.
+// Its time over the best on its own side, by the clock that suits it best: 1 for a leader. Load
+// only ever adds time, so it is judged by its fastest sample. NaN if it was not measured.
 double be_lag(const be_track *track, const be_rung *rung, int entrant);
+// Whether it must not be left out for being behind: it was withheld, or it is the serial loop's
+// closest rival, which load may have held back.
+bool be_may_be_best(const be_track *track, const be_rung *rung, int entrant);
 // How long the entrants that are not left out would take on `growth` times the rung's work.
 double be_visit_seconds(const be_track *track, const be_rung *rung, double growth, int passes);
 bool be_is_serial(const be_entrant *entrant);

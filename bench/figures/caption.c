@@ -109,6 +109,21 @@ void be_caption_case(be_figure *figure, const be_subject *subject, const be_row 
     be_caption_figure(figure, &one_case, question);
 }
 
+void be_caption_withheld(be_figure *figure, const be_results *results, const char *whose)
+{
+    const be_row *first = NULL;
+    size_t count = 0;
+    for (size_t i = 0; i < results->row_count; i++)
+        if (be_is_withheld(&results->rows[i]) && count++ == 0)
+            first = &results->rows[i];
+    if (first)
+        be_add_footnote(figure, 2,
+                        "%sWithheld, as the machine was busy: %s at n = %s%s. A side that lacks a "
+                        "stage has no best at that size.",
+                        whose, first->stage, be_show_count(first->size).text,
+                        count > 1 ? ", and more" : "");
+}
+
 const be_profile *be_caption_bound(be_figure *figure, const be_results *results,
                                    const be_profile *card)
 {

@@ -41,6 +41,8 @@ be_name be_cpu_line(const be_context *context);
 be_name be_device_line(const be_context *context);
 // It is wrapped, and loses words if it needs more than `most_lines`.
 BE_PRINTF(3) void be_add_footnote(be_figure *figure, size_t most_lines, const char *format, ...);
+// Says which stage was withheld, if any was. `whose` starts the note: "" or "A: ".
+void be_caption_withheld(be_figure *figure, const be_results *results, const char *whose);
 // Says what the card's bound is, or why these rows have none. Gives the card if they have one.
 const be_profile *be_caption_bound(be_figure *figure, const be_results *results,
                                    const be_profile *card);

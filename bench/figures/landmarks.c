@@ -62,7 +62,10 @@ static void tell(char *remark, size_t room, const char *who, const be_crossover 
 {
     static const char *const verdicts[] = {[BE_NEVER] = "never wins in this range",
                                            [BE_ALWAYS] = "wins throughout this range",
-                                           [BE_UNCLEAR] = "is too close to call"};
+                                           [BE_UNCLEAR] = "is too close to call",
+                                           [BE_WITHHELD] = "has no verdict: a stage was withheld",
+                                           [BE_BEHIND_SO_FAR] = "was behind when time ran out",
+                                           [BE_AHEAD_SO_FAR] = "was ahead when time ran out"};
     if (found->verdict == BE_FROM)
         be_format(remark, room, "%s wins from n = %s", who, show_size(found->size).text);
     else

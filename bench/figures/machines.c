@@ -38,6 +38,7 @@ static void caption(be_figure *figure, const be_machine_run *runs, size_t count,
                         be_device_line(context).text, runs[i].file_name);
         if (context->source[0])
             be_add_footnote(figure, 4, "%c is published. Source: %s", letter(i), context->source);
+        be_caption_withheld(figure, &runs[i].subject.results, (char[]){letter(i), ':', ' ', '\0'});
     }
     be_name warning;
     be_format(warning.text, sizeof warning.text, "%s%s",

@@ -44,7 +44,7 @@ static void add_roofs(be_chart *chart, const be_context *context, const be_profi
         roofs[DEVICE].flops == roofs[HOST].flops)
         roofs[DEVICE] = (roof){0};
     if (card)
-        roofs[CARD] = roof_of(NULL, card->limits, like->dtype);
+        roofs[CARD] = roof_of(NULL, be_utmost_limits(card), like->dtype);
 
     double least = like->flops / like->bytes;
     double most = least;

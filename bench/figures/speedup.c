@@ -55,13 +55,13 @@ static void set_baselines(be_figure *figure, const be_results *results, baseline
 
 // The card takes the last place, with two bars: resident, and with copies.
 static size_t add_bound(be_figure *figure, size_t bars, size_t place, const be_profile *card,
-                        baselines over)
+                        const be_results *results, baselines over)
 {
     be_name label;
     be_format(label.text, sizeof label.text, "%s bound", card->name);
     be_figure_text(figure, "stage", place, label.text, LABEL_WIDTH);
     for (int copies = 0; copies <= 1; copies++) {
-        double seconds = be_bound_time(card, over.best, copies, NULL);
+        double seconds = be_case_bound(card, results, over.best, copies);
         double speedup = be_median(over.best, BE_CALL) / seconds;
         double over_serial = over.serial ? be_median(over.serial, BE_CALL) / seconds : NAN;
         be_figure_number(figure, "stage_of", ++bars, (double)place);
@@ -119,7 +119,7 @@ bool be_speedup_figure(const be_subject *subject, const be_profile *card, be_fig
             add_bar(figure, ++bars, i + 1, row, BE_ROUND_TRIP, over);
     }
     if (card)
-        bars = add_bound(figure, bars, places, card, over);
+        bars = add_bound(figure, bars, places, card, results, over);
     be_figure_number(figure, "bars", 0, (double)bars);
     return true;
 }

@@ -91,7 +91,7 @@ static void add_bound(be_chart *chart, const be_results *results, quantity shown
         if (row != be_case_leader(results, row))
             continue;
         for (size_t copies = 0; copies < BE_MOST_PANELS; copies++) {
-            be_summary time = {.median = be_bound_time(card, row, copies, NULL)};
+            be_summary time = {.median = be_case_bound(card, results, row, copies)};
             if (time.median > 0)
                 add_to(chart, copies, be_find_bound_line(chart, card),
                        place(results, row, shown, time));
@@ -127,6 +127,7 @@ static bool sweep_figure(const be_subject *subject, const be_profile *card, quan
     if (shown == SPEEDUP && chart.line_count < 2)
         be_set_error(&chart.error, BE_UNSUPPORTED, "there are no two stages to compare");
     be_add_footnote(figure, 1, "Points are medians, and whiskers span the quartiles.");
+    be_caption_withheld(figure, results, "");
     be_mark_break_even(&chart, figure, subject, card);
     be_mark_caches(&chart, figure, results);
     return be_chart_finish(&chart, figure, why);

@@ -8,7 +8,7 @@
 
 #include <breakeven/device.h>
 
-enum { BE_FORMAT_VERSION = 1, BE_MAX_ROW_PARAMETERS = 12, BE_NAME_SIZE = 128 };
+enum { BE_FORMAT_VERSION = 1, BE_MAX_ROW_PARAMETERS = 16, BE_NAME_SIZE = 128 };
 
 typedef struct {
     size_t iterations; // calls averaged into this sample

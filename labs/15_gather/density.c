@@ -58,9 +58,10 @@ static void print_sweep(FILE *out, const be_results *results, const be_row *like
 
 static void print_first_skip(FILE *out, const be_results *results)
 {
-    for (size_t i = 0; results->context.device.present && i < results->row_count; i++) {
+    for (size_t i = 0; i < results->row_count; i++) {
         const be_row *row = &results->rows[i];
-        if (row->outcome == BE_SKIPPED) {
+        if (be_is_withheld(row) ||
+            (row->outcome == BE_SKIPPED && results->context.device.present)) {
             be_print_wrapped(out, "  ", "First skipped: %s: %s", be_row_name(row).text,
                              row->reason);
             return;

@@ -33,14 +33,16 @@ static onset find_onset(const be_crossover *found)
         at = (onset){.low = found->low, .high = found->high};
         be_format(at.words, sizeof at.words, "starts to win between n = %s and %s",
                   be_show_count((size_t)at.low).text, be_show_count((size_t)at.high).text);
-    } else if (found->verdict == BE_NEVER) {
+    } else if (found->verdict == BE_NEVER || found->verdict == BE_BEHIND_SO_FAR) {
         at.low = found->largest;
         be_format(at.words, sizeof at.words, "still loses at n = %s, the largest measured",
                   be_show_count((size_t)at.low).text);
-    } else if (found->verdict == BE_ALWAYS) {
+    } else if (found->verdict == BE_ALWAYS || found->verdict == BE_AHEAD_SO_FAR) {
         at.high = found->smallest;
         be_format(at.words, sizeof at.words, "already wins at n = %s, the smallest measured",
                   be_show_count((size_t)at.high).text);
+    } else if (found->verdict == BE_WITHHELD) {
+        be_format(at.words, sizeof at.words, "has no verdict, as %s", be_why_undecided(found).text);
     }
     return at;
 }

@@ -14,6 +14,14 @@
 
 static const char folder[] = "profiles/", extension[] = ".json";
 
+// The built-in cards' tensor cores do up to 32 operations for each f32 flop.
+static const double most_tensor_ratio = 64;
+// A laptop's GPU can run far above the boost clock in its specification.
+static const double most_clock_headroom = 2;
+// A kernel that stays running can be called through mapped memory. NVIDIA's GDRCopy gives 1.09 us
+// for that round trip on an A40, and this is under half of it.
+static const double least_latency = 0.5e-6;
+
 typedef struct {
     const char *path;
     const cJSON *root;
@@ -57,6 +65,29 @@ static void words(const profile_file *file, const char *key, char *text, size_t 
     be_repair_utf8(text);
 }
 
+void be_assume_the_best(be_profile *card)
+{
+    card->tensor_rate = most_tensor_ratio * card->limits.flops[BE_F32];
+    card->headroom.clock = most_clock_headroom;
+    card->headroom.memory = card->headroom.link = 1;
+    card->least_latency = fmin(card->launch_latency, least_latency);
+}
+
+static void read_reserves(const profile_file *file, be_profile *card)
+{
+    be_assume_the_best(card);
+    bool has_none = cJSON_GetNumberValue(cJSON_GetObjectItem(file->root, "tensor_top_per_s")) == 0;
+    double tensor_rate = has_none ? 0 : figure(file, "tensor_top_per_s", false) * 1e12;
+    if (!isnan(tensor_rate))
+        card->tensor_rate = tensor_rate;
+    double headroom = figure(file, "clock_headroom", false);
+    if (headroom < 1)
+        be_set_error(file->error, BE_BAD_INPUT, "%s: \"clock_headroom\" must be 1 or more",
+                     file->path);
+    if (!isnan(headroom))
+        card->headroom.clock = headroom;
+}
+
 static void read_profile(const profile_file *file, be_profile *card)
 {
     if (figure(file, "format_version", false) > 1)
@@ -72,6 +103,7 @@ static void read_profile(const profile_file *file, be_profile *card)
     card->upload_bandwidth = card->download_bandwidth = figure(file, "link_gb_per_s", true) * 1e9;
     card->cache_bytes = figure(file, "l2_mib", true) * 0x1p20;
     card->memory_bytes = figure(file, "memory_gib", true) * 0x1p30;
+    read_reserves(file, card);
     card->capability = count(file, "compute_capability", 10);
     card->multiprocessors = count(file, "sms", 1);
     card->per_multiprocessor.threads = count(file, "threads_per_sm", 1);

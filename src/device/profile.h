@@ -20,6 +20,13 @@ typedef struct {
     double upload_bandwidth, download_bandwidth;
     double cache_bytes, memory_bytes;
 
+    // What lets a program pass those figures. A file that does not say is given generous ones.
+    double tensor_rate; // 8-bit operations a second; 0 without tensor cores
+    struct {
+        double clock, memory, link; // how many times the figure above the hardware may reach
+    } headroom;
+    double least_latency; // of a call that needs no launch
+
     // For occupancy and the simulator. 0 where the file does not say; a lab 0 run gives only the
     // count of SMs.
     int capability; // 75 for 7.5
@@ -28,6 +35,9 @@ typedef struct {
         int threads, blocks, shared_bytes, registers;
     } per_multiprocessor;
 } be_profile;
+
+// Fills in the figures that a profile may leave out, from those that it must have.
+void be_assume_the_best(be_profile *card);
 
 // Takes the limits from a results file, whose format only the harness knows.
 typedef void be_run_reader(const char *path, const char *text, be_profile *card, be_error *error);

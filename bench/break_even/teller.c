@@ -1,0 +1,116 @@
+// Writing a verdict's lines, and those that speak of the largest size alone.
+#include "bench/break_even/teller.h"
+
+#include "src/support/units.h"
+
+#include <math.h>
+#include <stdarg.h>
+#include <stdio.h>
+
+void be_say(be_teller *out, const char *format, ...)
+{
+    char words[2048];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(words, sizeof words, format, arguments);
+    va_end(arguments);
+    for (char *next = words; *next; next++)
+        if ((unsigned char)*next < ' ' || *next == 127)
+            *next = ' ';
+    be_text_print(&out->text, "%s", words);
+}
+
+void be_end_line(be_teller *out)
+{
+    be_text_add(&out->text, "\n", 1);
+}
+
+void be_keep_failure(be_teller *out, const be_error *why)
+{
+    if (why->status == BE_FAILED)
+        be_set_error(out->error, BE_FAILED, "%s", why->message);
+}
+
+be_standing be_stand(be_teller *out, const be_subject *subject, be_question question, be_error *why)
+{
+    be_contest contest;
+    be_standing last = {.known = be_make_contest(subject, question, &contest, why)};
+    if (last.known) {
+        size_t at = contest.count - 1;
+        last.single = contest.count == 1;
+        last.cut_short = contest.cut_short;
+        last.size = (size_t)contest.sizes[at];
+        last.host = contest.host.best[at].median;
+        last.host_stage = contest.host.best[at].row->stage;
+        last.device = contest.device.best[at].median;
+    }
+    be_contest_free(&contest);
+    be_keep_failure(out, why);
+    return last;
+}
+
+void be_say_speed(be_teller *out, double speedup)
+{
+    be_say(out, "%s %s", be_show_ratio(fmax(speedup, 1 / speedup)).text,
+           speedup >= 1 ? "faster" : "slower");
+}
+
+void be_say_standing(be_teller *out, be_standing resident, be_standing copied, bool is_bound)
+{
+    be_say(out, "- At n = %s %s ", be_show_count(resident.size).text,
+           is_bound ? "the bound is" : "the device is");
+    be_say_speed(out, resident.host / resident.device);
+    be_say(out, " than the best CPU stage (%s)", resident.host_stage);
+    if (copied.known) {
+        be_say(out, "; with copies");
+        if (copied.size != resident.size)
+            be_say(out, " at n = %s", be_show_count(copied.size).text);
+        be_say(out, ", ");
+        be_say_speed(out, copied.host / copied.device);
+    }
+    be_say(out, ".");
+    be_end_line(out);
+}
+
+// k calls and one set of copies beat the CPU when k (host - resident) > round trip - resident.
+// A bound lets the copies overlap every call, so there it is enough that k host > round trip.
+void be_say_repayment(be_teller *out, be_standing resident, be_standing copied, bool is_bound)
+{
+    if (!copied.known || copied.size != resident.size)
+        return;
+    double saved = resident.host - resident.device;
+    double even =
+        is_bound ? copied.device / resident.host : fmax(copied.device - resident.device, 0) / saved;
+    double calls = floor(even) + 1;
+    if (saved <= 0 || calls > 1e15)
+        be_say(out, "- There, no number of calls on resident data repays a round trip.");
+    else
+        be_say(out, "- There, %s%s %s one round trip.", is_bound ? "at best " : "",
+               be_show_count((size_t)calls).text,
+               calls > 1 ? "calls on resident data repay" : "call on resident data repays");
+    be_end_line(out);
+}
+
+static double whole_gain(double share, be_standing part)
+{
+    return 1 / (1 - share + share * part.device / part.host);
+}
+
+void be_say_share(be_teller *out, be_standing resident, be_standing copied, bool is_bound)
+{
+    if (!(out->share > 0))
+        return;
+    be_say(out, "- As %s%% of a program, at n = %s, it makes the whole %s",
+           be_show_exact(round(out->share * 1e6) / 1e4).text, be_show_count(resident.size).text,
+           is_bound ? "at best " : "");
+    be_say_speed(out, whole_gain(out->share, resident));
+    if (copied.known && copied.size == resident.size) {
+        be_say(out, "; with copies, ");
+        be_say_speed(out, whole_gain(out->share, copied));
+    }
+    be_say(out, ".");
+    if (out->share < 1)
+        be_say(out, " By Amdahl's law no device can pass %s.",
+               be_show_ratio(1 / (1 - out->share)).text);
+    be_end_line(out);
+}

@@ -1,0 +1,40 @@
+// What the verdicts' sentences are written with.
+#ifndef BENCH_BREAK_EVEN_TELLER_H
+#define BENCH_BREAK_EVEN_TELLER_H
+
+#include "bench/break_even/contest.h"
+#include "src/support/text.h"
+
+typedef struct {
+    be_text text;
+    const be_profile *card;
+    double share;
+    bool has_device;
+    size_t subject_count;
+    be_error *error;
+} be_teller;
+
+// Both sides at the largest size that has both.
+typedef struct {
+    bool known, single; // single: it is the only size
+    bool cut_short;
+    size_t size;
+    double host, device;
+    const char *host_stage;
+} be_standing;
+
+// Adds to the current line. A name from a file cannot start another, or drive the terminal.
+BE_PRINTF(2) void be_say(be_teller *out, const char *format, ...);
+void be_end_line(be_teller *out);
+// Running out of memory is a failure of the whole. Any other `why` is only a missing answer.
+void be_keep_failure(be_teller *out, const be_error *why);
+
+be_standing be_stand(be_teller *out, const be_subject *subject, be_question question,
+                     be_error *why);
+void be_say_speed(be_teller *out, double speedup); // "2.50x faster"
+// Each of these three says a whole point.
+void be_say_standing(be_teller *out, be_standing resident, be_standing copied, bool is_bound);
+void be_say_repayment(be_teller *out, be_standing resident, be_standing copied, bool is_bound);
+void be_say_share(be_teller *out, be_standing resident, be_standing copied, bool is_bound);
+
+#endif
