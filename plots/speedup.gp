@@ -20,7 +20,10 @@ do for [b = 1:bars] {
     if (known(speedup[b])) {
         low = least(low, log10(speedup[b])); high = most(high, log10(speedup[b]))
         kind_used[kind[b]] = 1
-        has_intervals = has_intervals || known(lowest[b])
+    }
+    if (known(lowest[b])) {
+        low = least(low, log10(lowest[b])); high = most(high, log10(highest[b]))
+        has_intervals = 1
     }
 }
 room = 0.04 * (high - low); low = low - room; high = high + room
@@ -98,7 +101,7 @@ do for [b = 1:bars] {
                 front fillcolor rgb kind_colour[kind[b]] fillstyle solid noborder
         }
         if (known(lowest[b])) {
-            set arrow from most(low, log10(lowest[b])), y to least(high, log10(highest[b])), y \
+            set arrow from log10(lowest[b]), y to log10(highest[b]), y \
                 heads size screen 0.003, 90 fixed front linewidth 1.5 linecolor rgb black
         }
         set label over_best[b] at screen px(column_at(2)), first y right font bold(figures)
