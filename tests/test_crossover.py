@@ -169,6 +169,7 @@ def withhold(entries, stage, sizes):
         (1e9, [4096], "never"),
         (1e9, [2**24], "unclear"),
         (0, [256], "unclear"),
+        (0, [2**24], "always"),
     ],
 )
 def test_no_verdict_rests_on_a_withheld_stage(ask, save, stage, launch, missing, verdict):

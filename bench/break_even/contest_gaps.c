@@ -109,17 +109,6 @@ static const be_row *missing_for_point(const be_contest *contest, be_crossover *
     return count >= contest->count - above ? missing : NULL;
 }
 
-static const be_row *missing_for_verdict(const be_contest *contest, be_crossover *found)
-{
-    if (found->verdict == BE_FROM)
-        return missing_for_point(contest, found);
-    size_t count = 0;
-    const be_row *missing = withheld_between(contest, found->largest, INFINITY, &count);
-    if (!missing && found->verdict == BE_ALWAYS)
-        missing = withheld_between(contest, 0, found->smallest, &count);
-    return missing;
-}
-
 static double lead_at(const be_contest *contest, size_t at)
 {
     return contest->host.best[at].log_time - contest->device.best[at].log_time;
@@ -138,15 +127,28 @@ static bool has_settled(const be_contest *contest, bool device_wins)
     return (device_wins ? -gain : gain) < log(settled_gain);
 }
 
+static const be_row *missing_for_verdict(const be_contest *contest, be_crossover *found,
+                                         bool is_settled)
+{
+    if (found->verdict == BE_FROM)
+        return missing_for_point(contest, found);
+    size_t count = 0;
+    const be_row *missing =
+        is_settled ? NULL : withheld_between(contest, found->largest, INFINITY, &count);
+    if (!missing && found->verdict == BE_ALWAYS)
+        missing = withheld_between(contest, 0, found->smallest, &count);
+    return missing;
+}
+
 void be_allow_for_gaps(const be_contest *contest, be_crossover *found)
 {
-    bool is_sweeping = found->verdict == BE_NEVER || found->verdict == BE_ALWAYS;
-    found->missing = missing_for_verdict(contest, found);
+    bool is_one_sided = found->verdict == BE_NEVER || found->verdict == BE_ALWAYS;
+    bool is_settled = is_one_sided && has_settled(contest, found->verdict == BE_ALWAYS);
+    found->missing = missing_for_verdict(contest, found, is_settled);
     if (found->missing) {
         found->verdict = BE_WITHHELD;
         found->size = found->low = found->high = found->window_low = found->window_high = NAN;
-    } else if (is_sweeping && contest->cut_short &&
-               !has_settled(contest, found->verdict == BE_ALWAYS)) {
+    } else if (is_one_sided && contest->cut_short && !is_settled) {
         found->verdict = found->verdict == BE_NEVER ? BE_BEHIND_SO_FAR : BE_AHEAD_SO_FAR;
     }
 }

@@ -39,7 +39,7 @@ static void say_answer(be_teller *out, const be_crossover *found, const char *wh
     bool has_window = !isnan(found->window_low);
     be_name undecided = be_why_undecided(found);
     if (undecided.text[0]) {
-        be_say(out, "%s%sno verdict (%s)", who ? who : "", who ? " has " : "", undecided.text);
+        be_say(out, "%sundecided (%s)", who ? "it is " : "", undecided.text);
     } else if (found->verdict == BE_UNCLEAR) {
         be_say(out, "%stoo close to call", who ? "it is " : "");
     } else if (found->verdict == BE_FROM) {

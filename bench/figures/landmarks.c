@@ -60,12 +60,10 @@ static be_shown show_size(double size)
 
 static void tell(char *remark, size_t room, const char *who, const be_crossover *found)
 {
-    static const char *const verdicts[] = {[BE_NEVER] = "never wins in this range",
-                                           [BE_ALWAYS] = "wins throughout this range",
-                                           [BE_UNCLEAR] = "is too close to call",
-                                           [BE_WITHHELD] = "has no verdict: a stage was withheld",
-                                           [BE_BEHIND_SO_FAR] = "was behind when time ran out",
-                                           [BE_AHEAD_SO_FAR] = "was ahead when time ran out"};
+    static const char *const verdicts[] = {
+        [BE_NEVER] = "never wins in this range",        [BE_ALWAYS] = "wins throughout this range",
+        [BE_UNCLEAR] = "is too close to call",          [BE_WITHHELD] = "is undecided (see below)",
+        [BE_BEHIND_SO_FAR] = "trailed as time ran out", [BE_AHEAD_SO_FAR] = "led as time ran out"};
     if (found->verdict == BE_FROM)
         be_format(remark, room, "%s wins from n = %s", who, show_size(found->size).text);
     else

@@ -24,7 +24,8 @@ static void TYPED(on_cpu)(const be_data *d)
     const real *a = d->host[ADD3D_A];
     const real *b = d->host[ADD3D_B];
     const walk route = ((const traversal *)d->state)->route;
-#pragma omp parallel for collapse(2) schedule(static) firstprivate(route)
+    // Waking threads for a tiny array would take longer than the sums, and flatter a GPU.
+#pragma omp parallel for collapse(2) schedule(static) firstprivate(route) if (route.end > 16384)
     for (size_t first = 0; first < route.first.extent; first++)
         for (size_t second = 0; second < route.second.extent; second++) {
             size_t start = first * route.first.stride + second * route.second.stride;
