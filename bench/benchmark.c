@@ -202,6 +202,7 @@ static int run_as_lab(const be_benchmark *benchmark, int argc, char **argv, FILE
         .name = benchmark->name,
         .title = operation.summary,
         .stages = listed,
+        .kernel_file = benchmark->kernels.path,
         .check_flags = check_flags,
     };
     return be_run_lab(&lab, argc, argv, out, err);

@@ -10,12 +10,12 @@
 #include "bench/interrupt.h"
 #include "bench/options.h"
 #include "bench/print/print.h"
+#include "bench/saving.h"
 #include "bench/simulate.h"
 #include "src/ranks/launcher.h"
 #include "src/support/binding.h"
 #include "src/support/c_locale.h"
 #include "src/support/cache.h"
-#include "src/support/file.h"
 #include "src/support/text.h"
 
 #include <stdlib.h>
@@ -32,7 +32,7 @@ typedef struct {
     be_rig rig;               // what is timed
     be_simulation simulation; // what is not; its rig has no device unless that is the simulator
     be_results results;
-    char json[BE_MAX_PATH];
+    be_saving saving;
     be_error error;
 } lab_run;
 
@@ -214,32 +214,6 @@ static int report_wrong_stages(const lab_run *run, const be_row *rows, size_t co
     return wrong;
 }
 
-static bool holds_device_times(const char *path)
-{
-    be_results earlier = {0};
-    be_error ignored = {0};
-    bool found = false;
-    if (access(path, F_OK) == 0 && be_read_results(path, &earlier, &ignored))
-        for (size_t i = 0; i < earlier.row_count; i++)
-            found |= earlier.rows[i].on_device && earlier.rows[i].outcome == BE_MEASURED;
-    be_results_free(&earlier);
-    return found;
-}
-
-void be_results_path(const be_lab *lab, const be_options *options, bool is_simulated, char *path,
-                     size_t size)
-{
-    if (options->json) {
-        be_format(path, size, "%s", options->json);
-        return;
-    }
-    const char *kind = options->series ? options->series->name : options->sweep ? "sweep" : "";
-    const char *dash = *kind ? "-" : "";
-    be_format(path, size, "results/%s%s%s.json", lab->name, dash, kind);
-    if (is_simulated && holds_device_times(path))
-        be_format(path, size, "results/%s%s%s-sim.json", lab->name, dash, kind);
-}
-
 // Hands the simulator its part of the run, if it is the device.
 static bool plan_simulation(lab_run *run)
 {
@@ -259,15 +233,10 @@ static bool begin(lab_run *run, int argc, char **argv, int *status)
     bool ready =
         (!options->against || be_load_profile(options->against, &run->card, &run->error)) &&
         open_rig(run) && plan_simulation(run);
-    be_results_path(run->lab, options, is_simulated(run), run->json, sizeof run->json);
-    if (!ready || !be_spares_input("--json", run->json, options->against, &run->error) ||
+    if (!ready || !be_plan_saving(run->lab, options, &run->saving, &run->error) ||
         !(options->break_even ? be_check_break_even(&run->rig, options, &run->error)
                               : be_visit_cases(cases_of(run), check_fit, run))) {
         *status = be_exit_status(&run->error);
-        return false;
-    }
-    if (!be_check_writable(run->json, &run->error)) {
-        *status = 2; // nothing has run, so it is the path that is bad
         return false;
     }
     run->results.context = be_describe_run(device_rig(run));
@@ -278,7 +247,7 @@ static bool begin(lab_run *run, int argc, char **argv, int *status)
 static int finish(lab_run *run)
 {
     // Saved first, so that a reader who closes the pipe does not lose the run.
-    bool saved = be_write_results(&run->results, run->json, &run->error);
+    be_save_run(&run->saving, &run->results, &run->error);
     if (run->options.series)
         print_series(run);
     else
@@ -287,8 +256,7 @@ static int finish(lab_run *run)
         print_verdicts(run);
     if (run->options.sweep && run->lab->conclude_sweep)
         run->lab->conclude_sweep(run->out, &run->results, card_of(run));
-    if (saved)
-        fprintf(run->out, "\nSaved %s\n", run->json);
+    be_print_saving(run->out, &run->saving);
     fflush(run->out);
     const be_results *results = &run->results;
     int wrong = report_wrong_stages(run, results->rows, results->row_count);

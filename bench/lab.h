@@ -20,6 +20,7 @@ typedef struct be_lab {
 
     // The rest are optional.
     const be_flag *flags;
+    const char *kernel_file; // a user's own, which a run reads
     // Sees all the flags once they are read, to refuse a combination or to adjust the options.
     bool (*check_flags)(struct be_options *options, be_error *error);
     bool measures_ceilings; // a full run of it is saved as this machine's ceilings
@@ -38,9 +39,6 @@ typedef struct be_lab {
 // A prepare() for threaded stages, which skips them in a build without OpenMP.
 bool be_needs_openmp(be_device *gpu, be_data *data, be_error *error);
 
-// Where a run is saved. Unless --json says so, a simulated run never replaces a device's times.
-void be_results_path(const be_lab *lab, const struct be_options *options, bool is_simulated,
-                     char *path, size_t size);
 // The lab and the command that a run records. `launcher` goes before the command.
 void be_name_run(be_context *context, const be_lab *lab, const char *launcher, int argc,
                  char **argv);

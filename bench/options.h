@@ -26,8 +26,9 @@ typedef struct be_options {
     const char *device;
     int threads; // 0 for all
     uint64_t seed;
-    const char *json; // NULL for the default
-    bool explain;     // simulate the device's stages, and time nothing
+    const char *json;  // NULL for the default
+    const char *input; // a file that the lab's own flags read, or NULL
+    bool explain;      // simulate the device's stages, and time nothing
     bool quick, list, help;
     // What a lab's own flags ask for instead of a measurement, such as solving a user's file.
     bool (*job)(const be_rig *rig, const struct be_options *options, FILE *out, be_error *error);

@@ -50,6 +50,7 @@ be_context be_describe_run(const be_rig *rig)
     strftime(context.date, sizeof context.date, "%Y-%m-%dT%H:%M:%S+00:00", gmtime_r(&now, &utc));
     memcpy(context.cache_bytes, rig->host.cache_bytes, sizeof context.cache_bytes);
     COPY(context.host_name, rig->host.host_name);
+    be_hide_host_name(context.host_name, sizeof context.host_name);
     COPY(context.system, rig->host.system);
     COPY(context.cpu, rig->host.name);
     COPY(context.version, be_build_version);

@@ -13,6 +13,10 @@
 #include <sys/time.h>
 #include <unistd.h>
 
+#ifdef __linux__
+#include <sys/prctl.h>
+#endif
+
 enum { MOST_PRINTED_BYTES = 32 << 20 };
 
 be_child_state be_child;
@@ -100,6 +104,9 @@ static void lower_limit(int resource, rlim_t most)
 
 static void set_limits(const be_child_record *record)
 {
+#ifdef __linux__
+    prctl(PR_SET_PDEATHSIG, SIGKILL); // a detector that is killed cannot end us itself
+#endif
     lower_limit(RLIMIT_CORE, 0);
     // CUDA and PoCL reserve far more addresses than they use, so the limit is on data alone, and
     // compute-sanitizer, which keeps large tables of its own, has none.

@@ -31,6 +31,8 @@ typedef struct {
     double limit;     // percent; NaN without --fail-above
     // These count timings and stages that were done the right way.
     size_t tested, slower, faster, over_limit, untested, untested_over_limit, newly_failed;
+    size_t vanished; // timed in the old file, and neither timed nor failing in the new
+    size_t withheld; // in either file, so that nothing is known of their change
     be_error *error;
 } comparison;
 
@@ -152,6 +154,11 @@ static void compare_clock(comparison *job, const be_row *old, const be_row *new,
 {
     double before = be_median(old, clock);
     double after = be_median(new, clock);
+    if (!isnan(before) && isnan(after) && !old->wrong_way) {
+        job->vanished++;
+        print_times("  with copies", before, after);
+        printf(" %8s %6s  gone\n", "-", "-");
+    }
     if (isnan(before) || isnan(after))
         return;
     double ratio = after / before;
@@ -169,6 +176,8 @@ static const char *name_change(const be_row *old, const be_row *new)
 {
     if (!new)
         return "gone";
+    if (be_is_withheld(new))
+        return "withheld";
     bool same = old && old->outcome == new->outcome;
     if (new->outcome == BE_WRONG)
         return same ? "still failing" : "NEWLY FAILING";
@@ -178,7 +187,18 @@ static const char *name_change(const be_row *old, const be_row *new)
         return new->outcome == BE_SKIPPED ? "new, skipped" : "new";
     if (new->outcome == BE_SKIPPED)
         return same ? "still skipped" : "newly skipped";
-    return "now measured";
+    return be_is_withheld(old) ? "was withheld" : "now measured";
+}
+
+// Two rows of one name that were not both timed. Either may be NULL.
+static void count_untimed(comparison *job, const be_row *old, const be_row *new)
+{
+    if (new &&new->outcome == BE_WRONG)
+        job->newly_failed += !old || old->outcome != BE_WRONG;
+    else if (old && new && (be_is_withheld(old) || be_is_withheld(new)))
+        job->withheld++;
+    else if (old && (old->outcome == BE_MEASURED || be_is_withheld(old)))
+        job->vanished++;
 }
 
 // Either row may be NULL.
@@ -190,8 +210,8 @@ static void compare_rows(comparison *job, const be_row *old, const be_row *new)
         return;
     }
     bool wrong_way = (old && old->wrong_way) || (new &&new->wrong_way);
-    if (new &&new->outcome == BE_WRONG && !(old && old->outcome == BE_WRONG) && !wrong_way)
-        job->newly_failed++;
+    if (!wrong_way)
+        count_untimed(job, old, new);
     print_times(be_row_name(new ? new : old).text, be_median(old, BE_CALL),
                 be_median(new, BE_CALL));
     printf(" %8s %6s  %s\n", "-", "-", name_change(old, new));
@@ -228,9 +248,6 @@ static void print_table(comparison *job)
 static void apply_limit(const comparison *job)
 {
     fflush(stdout);
-    if (job->untested_over_limit)
-        fprintf(stderr, "warning: timings over the limit, but with too few samples to test: %zu\n",
-                job->untested_over_limit);
     if (job->over_limit || job->newly_failed)
         be_set_error(job->error, BE_FAILED,
                      "timings significantly slower by over %g%%: %zu; stages newly failing: %zu",
@@ -239,6 +256,17 @@ static void apply_limit(const comparison *job)
         be_set_error(job->error, BE_BAD_INPUT, "--fail-above could test nothing: %s",
                      job->untested ? "the rows in common have too few samples"
                                    : "no row was measured the right way in both files");
+    else if (job->vanished)
+        be_set_error(job->error, BE_FAILED,
+                     "timings that the old file has and the new one lacks: %zu", job->vanished);
+    else if (job->withheld)
+        be_set_error(job->error, BE_BAD_INPUT,
+                     "timings withheld because the machine was busy: %zu; measure them again",
+                     job->withheld);
+    else if (job->untested_over_limit)
+        be_set_error(job->error, BE_BAD_INPUT,
+                     "timings over the limit, but with too few samples to test: %zu",
+                     job->untested_over_limit);
 }
 
 static void compare_files(comparison *job, const char *old_path, const char *new_path)
@@ -264,7 +292,7 @@ int compare_command(int argc, char **argv)
     comparison job = {.limit = NAN, .error = &error};
     bool help = false;
     const be_flag flags[] = {
-        {"--fail-above", "PCT", "status 1 on a significant slowdown above PCT%, or a new failure",
+        {"--fail-above", "PCT", "status 1 on a slowdown above PCT%, a new failure or a lost row",
          read_percent, &job.limit},
         {"--help", NULL, "show this", be_read_switch, &help},
         {0},

@@ -7,6 +7,7 @@
 #include "src/support/file.h"
 #include "src/support/flags.h"
 #include "src/support/json.h"
+#include "src/support/outputs.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -184,11 +185,12 @@ static void answer(crossover_job *job, char **paths, int count)
                      "no results file was given; try: breakeven crossover results/lab3-sweep.json");
         return;
     }
+    const be_files files = {.outputs = {{.flag = "--json", .path = job->json}},
+                            .inputs = {job->card_name},
+                            .operands = paths,
+                            .operand_count = (size_t)count};
     bool going = (!job->card_name || be_load_profile(job->card_name, &job->card, job->error)) &&
-                 read_machines(job, paths, count) &&
-                 (!job->json || (spares_inputs("--json", job->json, paths, count, job->error) &&
-                                 be_spares_input("--json", job->json, job->card_name, job->error) &&
-                                 be_check_writable(job->json, job->error)));
+                 read_machines(job, paths, count) && be_check_outputs(&files, job->error);
     for (size_t i = 0; going && i < job->machine_count; i++)
         going = print_verdicts(job, &job->machines[i]);
     if (going && job->machine_count > 1)

@@ -172,6 +172,8 @@ static void check_opencl(void)
     if (count > 0)
         return;
     say("missing", "OpenCL", "%s", why.message);
+    if (strcmp(why.message, BE_POCL_HAS_NO_DEVICE) == 0)
+        return;
     if (be_opencl_backend.open)
         say_how_to_install("ocl-icd-libopencl1 pocl-opencl-icd", "pocl", "");
     else

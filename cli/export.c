@@ -4,6 +4,7 @@
 #include "src/device/device.h"
 #include "src/support/file.h"
 #include "src/support/flags.h"
+#include "src/support/outputs.h"
 #include "src/support/text.h"
 #include "src/support/units.h"
 
@@ -233,11 +234,12 @@ static void export_file(table *sheet, char *path, const char *output, be_error *
 {
     if (!be_read_results(path, &sheet->results, error))
         return;
+    const be_files files = {.outputs = {{.flag = "--out", .path = output}}, .inputs = {path}};
     if (!be_join_simulated_rows(&sheet->results, error))
         be_results_free(&sheet->results);
     else if (!output)
         write_table(stdout, sheet, error);
-    else if (be_spares_input("--out", output, path, error) && be_check_writable(output, error))
+    else if (be_check_outputs(&files, error))
         be_write_stream(output, write_table, sheet, error);
     be_results_free(&sheet->results);
 }

@@ -3,7 +3,10 @@
 #include "cli/grade_output.h"
 #include "cli/output.h"
 #include "src/support/flags.h"
+#include "src/support/history.h"
 #include "src/support/host.h"
+#include "src/support/outputs.h"
+#include "src/support/process.h"
 #include "src/support/text.h"
 #include "src/support/units.h"
 
@@ -30,6 +33,7 @@ static const char *const visibilities[] = {"visible", "after_due_date", "after_p
 typedef struct {
     const char *folder, *output, *only;
     bool is_batch;
+    bool has_history; // the output is the usual file, under whatever name
 } request;
 
 static atomic_int stop_signal;
@@ -37,6 +41,7 @@ static atomic_int stop_signal;
 static void note_signal(int number)
 {
     stop_signal = number;
+    be_stop_processes();
 }
 
 // So that the run's cache is removed on the way out. What nohup ignores stays ignored.
@@ -75,6 +80,13 @@ static bool is_submission(const char *path)
     return false;
 }
 
+static bool is_own_history(const char *path)
+{
+    struct stat folder, history;
+    return stat(path, &folder) == 0 && stat(BE_HISTORY_FOLDER, &history) == 0 &&
+           folder.st_dev == history.st_dev && folder.st_ino == history.st_ino;
+}
+
 static bool find_submissions(const request *asked, marks_sheet *sheet, be_error *error)
 {
     be_paths names;
@@ -90,7 +102,10 @@ static bool find_submissions(const request *asked, marks_sheet *sheet, be_error 
             be_submission *next = &sheet->submissions[sheet->count];
             be_format(next->name, sizeof next->name, "%s", names.items[i]);
             be_format(next->folder, sizeof next->folder, "%s/%s", asked->folder, names.items[i]);
-            if (is_submission(next->folder))
+            if (is_own_history(next->folder))
+                fprintf(stderr, "Passing over %s: it holds earlier marks\n",
+                        one_line(next->name).text);
+            else if (is_submission(next->folder))
                 sheet->count++;
             else
                 fprintf(stderr, "Passing over %s: not a folder\n", one_line(next->name).text);
@@ -101,7 +116,58 @@ static bool find_submissions(const request *asked, marks_sheet *sheet, be_error 
            be_fail(error, BE_BAD_INPUT, "%s holds no folder of a submission", asked->folder);
 }
 
-static bool write_one(const char *output, marks_sheet *sheet, be_error *error)
+static bool spares(const request *asked, const char *input, be_error *error)
+{
+    const be_files files = {
+        .outputs = {{.flag = "--out", .path = asked->output, .has_history = asked->has_history}},
+        .inputs = {input}};
+    return be_check_outputs(&files, error);
+}
+
+static bool spares_submission(const request *asked, const char *folder, be_error *error)
+{
+    be_paths paths = {0};
+    be_list_kernel_files(folder, &paths, &(be_error){0}); // a fault is reported when it is marked
+    bool spared = spares(asked, folder, error);
+    for (size_t i = 0; spared && i < paths.count; i++) {
+        char file[BE_MAX_PATH];
+        be_format(file, sizeof file, "%s/%s", folder, paths.items[i]);
+        spared = spares(asked, file, error);
+    }
+    be_paths_free(&paths);
+    return spared;
+}
+
+static bool check_output(const request *asked, const marks_sheet *sheet, be_error *error)
+{
+    const be_exercises *exercises = &sheet->assignment.exercises;
+    for (size_t i = 0; i < exercises->count; i++) {
+        char problem[BE_MAX_PATH];
+        be_format(problem, sizeof problem, "%s/problem.c", exercises->items[i].folder);
+        if (!spares(asked, exercises->items[i].starter, error) || !spares(asked, problem, error))
+            return false;
+    }
+    for (size_t i = 0; i < sheet->count; i++)
+        if (!spares_submission(asked, sheet->submissions[i].folder, error))
+            return false;
+    return true;
+}
+
+static bool save(const request *asked, marks_sheet *sheet, be_error *error)
+{
+    bool (*write)(FILE *, void *, be_error *) =
+        asked->is_batch ? write_marks_csv : write_gradescope_json;
+    if (!asked->has_history)
+        return be_write_stream(asked->output, write, sheet, error);
+    char kept[BE_MAX_PATH];
+    if (!be_write_with_history(asked->output, write, sheet, kept, error))
+        return false;
+    if (kept[0])
+        printf("Moved the earlier marks to %s\n", kept);
+    return true;
+}
+
+static bool write_one(const request *asked, marks_sheet *sheet, be_error *error)
 {
     const be_submission *submission = sheet->submissions;
     if (submission->fault.status != BE_OK)
@@ -111,18 +177,18 @@ static bool write_one(const char *output, marks_sheet *sheet, be_error *error)
             return be_fail(error, BE_FAILED, "no marks were written: %s cannot be judged\n%s",
                            sheet->assignment.exercises.items[i].name,
                            submission->marks[i].verdict.report);
-    if (!be_write_stream(output, write_gradescope_json, sheet, error))
+    if (!save(asked, sheet, error))
         return false;
     print_marks(stdout, sheet);
-    printf("Wrote %s, with seed %" PRIu64 ".\n", output, sheet->assignment.seed);
+    printf("Wrote %s, with seed %" PRIu64 ".\n", asked->output, sheet->assignment.seed);
     return true;
 }
 
-static bool write_batch(const char *output, marks_sheet *sheet, be_error *error)
+static bool write_batch(const request *asked, marks_sheet *sheet, be_error *error)
 {
-    if (!be_write_stream(output, write_marks_csv, sheet, error))
+    if (!save(asked, sheet, error))
         return false;
-    printf("Wrote %s: %zu submission%s, with seed %" PRIu64 ".\n", output, sheet->count,
+    printf("Wrote %s: %zu submission%s, with seed %" PRIu64 ".\n", asked->output, sheet->count,
            sheet->count == 1 ? "" : "s", sheet->assignment.seed);
     for (size_t i = 0; i < sheet->count; i++)
         if (isnan(be_total(&sheet->assignment, &sheet->submissions[i])))
@@ -132,10 +198,11 @@ static bool write_batch(const char *output, marks_sheet *sheet, be_error *error)
     return true;
 }
 
-static void grade(const request *asked, marks_sheet *sheet, be_error *error)
+static void grade(request *asked, marks_sheet *sheet, be_error *error)
 {
-    const char *output = asked->is_batch ? "marks.csv" : "results.json";
-    output = asked->output ? asked->output : output;
+    const char *usual = asked->is_batch ? "marks.csv" : "results.json";
+    const char *output = asked->output = asked->output ? asked->output : usual;
+    asked->has_history = strcmp(output, usual) == 0 || be_is_same_file(output, usual);
     const char *suffix = strrchr(output, '.');
     if (suffix && strcasecmp(suffix, ".cu") == 0) {
         be_set_error(error, BE_BAD_INPUT, "--out is for the marks, and %s names a kernel", output);
@@ -144,9 +211,9 @@ static void grade(const request *asked, marks_sheet *sheet, be_error *error)
     if (!be_choose_exercises(asked->only, &sheet->assignment.exercises, error))
         return;
     catch_signals();
-    if (find_submissions(asked, sheet, error) && be_check_writable(output, error) &&
+    if (find_submissions(asked, sheet, error) && check_output(asked, sheet, error) &&
         be_mark_submissions(&sheet->assignment, sheet->submissions, sheet->count, error))
-        (asked->is_batch ? write_batch : write_one)(output, sheet, error);
+        (asked->is_batch ? write_batch : write_one)(asked, sheet, error);
     for (size_t i = 0; i < sheet->count; i++)
         be_submission_free(&sheet->submissions[i]);
     free(sheet->submissions);

@@ -7,6 +7,7 @@
 #include "src/device/sim/control.h"
 #include "src/support/file.h"
 #include "src/support/installation.h"
+#include "src/support/outputs.h"
 #include "src/support/units.h"
 
 #include <math.h>
@@ -51,11 +52,11 @@ static bool check_request(const lift_job *job, be_error *error)
         return be_fail(error, BE_BAD_INPUT, "--threads can be at most %d", MOST_THREADS);
     if (job->outputs > BE_LIFT_MOST_OUTPUTS)
         return be_fail(error, BE_BAD_INPUT, "--outputs can be at most %d", BE_LIFT_MOST_OUTPUTS);
+    const be_files files = {.outputs = {{.flag = "--csv", .path = job->csv}},
+                            .inputs = {job->path, job->data},
+                            .device = job->device_choice};
     return be_check_device_choice(job->device_choice, error) &&
-           (!job->csv || !leads(job->team) ||
-            (be_spares_input("--csv", job->csv, job->path, error) &&
-             be_spares_input("--csv", job->csv, job->data, error) &&
-             be_check_writable(job->csv, error)));
+           (!leads(job->team) || be_check_outputs(&files, error));
 }
 
 // Only rank 0 has the standard input, and only it need see the files.
@@ -116,9 +117,10 @@ static bool compile_for_device(lift_job *job, be_error *error)
     return true;
 }
 
+// Samples that the device does not confirm replace no file.
 static bool write_results(lift_job *job, be_error *error)
 {
-    return (!job->csv || lift_write_csv(job, error)) && lift_report(job, error);
+    return lift_report(job, error) && (!job->csv || lift_write_csv(job, error));
 }
 
 // Everything that can be refused is refused before the first run.

@@ -105,5 +105,6 @@ static bool write_rows(FILE *file, void *context, be_error *error)
 
 bool lift_write_csv(lift_job *job, be_error *error)
 {
+    fflush(stdout); // OUT may be /dev/stdout
     return be_write_stream(job->csv, write_rows, job, error);
 }

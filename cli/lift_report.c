@@ -62,6 +62,11 @@ static bool report_output(const lift_job *job, size_t k, be_error *disagreement,
                      "host and device disagree: in run %zu, %s is %.17g on the host and %.17g on "
                      "the device; look for an unset variable, or two draws in one expression",
                      found.first_parted, name, job->host.samples[at], job->device.samples[at]);
+    if (found.likeness == BE_SAMPLES_UNTESTED)
+        be_set_error(disagreement, BE_FAILED,
+                     "host and device disagree: in run %zu, %s is %.17g on the host and %.17g on "
+                     "the device; if only rounding parts them, more --runs will show it",
+                     found.first_parted, name, job->host.samples[at], job->device.samples[at]);
     return true;
 }
 
@@ -125,7 +130,8 @@ bool lift_report(const lift_job *job, be_error *error)
         if (!report_output(job, k, &disagreement, error))
             return false;
     if (disagreement.status != BE_OK) // a wrong answer gets no time
-        return be_fail(error, disagreement.status, "%s", disagreement.message);
+        return be_fail(error, disagreement.status, "%s%s", disagreement.message,
+                       job->csv ? "; no CSV was written" : "");
 
     putchar('\n');
     print_time("host", &job->host,

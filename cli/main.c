@@ -11,6 +11,7 @@
 #include "src/support/units.h"
 
 #include <errno.h>
+#include <signal.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -82,6 +83,7 @@ int main(int argc, char **argv)
 {
     be_unbind_thread();
     be_survive_closed_pipes();
+    (void)signal(SIGXFSZ, SIG_IGN); // a limit on file size is then an ordinary error of writing
     int status = run(argc, argv);
     if (fflush(stdout) == 0 && !ferror(stdout))
         return status;

@@ -1,7 +1,6 @@
 #include "cli/output.h"
 
 #include "src/support/csv.h"
-#include "src/support/file.h"
 #include "src/support/json.h"
 #include "src/support/text.h"
 
@@ -23,15 +22,6 @@ void print_warnings(const char *command, be_device *gpu)
          line = strtok_r(NULL, "\n", &rest))
         fprintf(stderr, "breakeven %s: warning: %s\n", command, line);
     free(warnings);
-}
-
-bool spares_inputs(const char *flag, const char *output, char *const *inputs, int count,
-                   be_error *error)
-{
-    for (int i = 0; i < count; i++)
-        if (!be_spares_input(flag, output, inputs[i], error))
-            return false;
-    return true;
 }
 
 be_name one_line(const char *text)

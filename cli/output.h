@@ -11,10 +11,6 @@ int end_command(const char *command, const be_error *error);
 // Prints "breakeven COMMAND: warning: ..." for each of the simulator's. `gpu` may be any, or NULL.
 void print_warnings(const char *command, be_device *gpu);
 
-// be_spares_input() for each of several.
-bool spares_inputs(const char *flag, const char *output, char *const *inputs, int count,
-                   be_error *error);
-
 // Text from a file, as valid UTF-8 without the control characters that would break a line or
 // drive a terminal.
 be_name one_line(const char *text);

@@ -3,6 +3,7 @@
 #include "cli/commands.h"
 #include "src/support/file.h"
 #include "src/support/flags.h"
+#include "src/support/outputs.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -31,12 +32,18 @@ static bool save(const be_named_figure *named, void *context)
     plot_job *job = context;
     const char *format = formats[job->format];
     bool has_slash = job->folder[strlen(job->folder) - 1] == '/';
-    char path[BE_MAX_PATH];
-    be_format(path, sizeof path, "%s%s%s.%s", job->folder, has_slash ? "" : "/", named->name,
-              format);
-    if (!be_save_figure(named->figure, format, path, job->error))
+    const char *suffixes[] = {format, "data", "gp"};
+    char paths[BE_LENGTH(suffixes)][BE_MAX_PATH];
+    be_files files = {.inputs = {job->against}}; // its other inputs are results, and safe as such
+    for (size_t i = 0; i < (job->keep ? BE_LENGTH(suffixes) : 1); i++) {
+        be_format(paths[i], BE_MAX_PATH, "%s%s%s.%s", job->folder, has_slash ? "" : "/",
+                  named->name, suffixes[i]);
+        files.outputs[i] = (be_output){.flag = i ? "--keep" : "--out", .path = paths[i]};
+    }
+    if (!be_check_outputs(&files, job->error) ||
+        !be_save_figure(named->figure, format, paths[0], job->error))
         return false;
-    printf("%s\n", path);
+    printf("%s\n", paths[0]);
     if (named->source)
         job->has_figure[named->source - job->sources] = true;
     return !job->keep ||

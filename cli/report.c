@@ -6,6 +6,7 @@
 #include "cli/output.h"
 #include "src/support/file.h"
 #include "src/support/flags.h"
+#include "src/support/outputs.h"
 #include "src/support/process.h"
 
 #include <stdlib.h>
@@ -149,8 +150,7 @@ static void report_files(report_job *job, char *const *paths, int count, const c
         source->path = paths[job->count];
         ready = be_read_results(source->path, &source->results, job->error);
     }
-    if (ready && spares_inputs("--out", output, paths, count, job->error) &&
-        be_check_writable(output, job->error))
+    if (ready)
         write_page(job, output);
     for (size_t i = 0; i < job->count; i++)
         be_results_free(&job->sources[i].results);
@@ -184,8 +184,12 @@ int report_command(int argc, char **argv)
     } else if (files == 0) {
         be_set_error(&error, BE_BAD_INPUT,
                      "no results file was given; try: breakeven report results/*.json");
-    } else if (!against || (be_load_profile(against, &card, &error) &&
-                            be_spares_input("--out", output, against, &error))) {
+    } else if ((!against || be_load_profile(against, &card, &error)) &&
+               be_check_outputs(&(be_files){.outputs = {{.flag = "--out", .path = output}},
+                                            .inputs = {against},
+                                            .operands = argv + 1,
+                                            .operand_count = (size_t)files},
+                                &error)) {
         job.card = against ? &card : NULL;
         report_files(&job, argv + 1, files, output);
     }

@@ -175,7 +175,7 @@ void report_recipe(be_text *page, const be_context *context)
     add_fact(page, "Device", be_device_label(context).text);
     add_fact(page, "Driver", context->device.driver);
     add_fact(page, "Kernels' compiler", context->simulator.compiler);
-    add_fact(page, "Host", context->host_name);
+    add_fact(page, "Machine", context->host_name);
     add_fact(page, "System", context->system);
     add_fact(page, "Version", context->version);
     add_fact(page, "Commit", context->commit);

@@ -45,7 +45,7 @@ static bool keep_batch(ssa_job *job, uint64_t first, size_t count, be_error *err
     if (ferror(job->trajectories))
         return be_fail(error, BE_FAILED, "cannot write %s: %s", job->options.trajectories,
                        strerror(errno));
-    return !be_write_is_interrupted() || be_fail(error, BE_FAILED, "interrupted");
+    return true;
 }
 
 // The plot and the trajectories take the runs in order, so each rank's batch passes in turn through

@@ -4,14 +4,13 @@
 #include "src/device/backend.h"
 #include "src/support/file.h"
 #include "src/support/flags.h"
+#include "src/support/outputs.h"
 #include "src/support/units.h"
 
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 static const char usage[] =
     "Usage: breakeven ssa MODEL --until T [flags]\n\n"
@@ -70,44 +69,14 @@ static bool check_options(ssa_options *options, int models, be_error *error)
     return be_check_device_choice(options->device, error);
 }
 
-// Also for a file that is yet to be written, by comparing its folder and its name.
-static bool is_same_target(const char *path, const char *other_path)
-{
-    if (access(path, F_OK) == 0 && access(other_path, F_OK) == 0)
-        return be_is_same_file(path, other_path);
-    const char *paths[] = {path, other_path}, *names[2];
-    struct stat folders[2];
-    for (int i = 0; i < 2; i++) {
-        const char *slash = strrchr(paths[i], '/');
-        names[i] = slash ? slash + 1 : paths[i];
-        char folder[BE_MAX_PATH];
-        be_format(folder, sizeof folder, "%.*s.", (int)(names[i] - paths[i]), paths[i]);
-        if (stat(folder, &folders[i]) != 0)
-            return false;
-    }
-    return strcmp(names[0], names[1]) == 0 && folders[0].st_dev == folders[1].st_dev &&
-           folders[0].st_ino == folders[1].st_ino;
-}
-
 bool check_ssa_outputs(const ssa_options *options, be_error *error)
 {
-    const struct {
-        const char *name, *path;
-    } files[] = {
-        {"the model", options->model},
-        {"--csv", options->csv},
-        {"--trajectories", options->trajectories},
-        {"--plot", options->plot},
-    };
-    for (size_t i = 1; i < BE_LENGTH(files); i++) {
-        if (files[i].path && !be_check_writable(files[i].path, error))
-            return false;
-        for (size_t j = 0; files[i].path && j < i; j++)
-            if (files[j].path && is_same_target(files[i].path, files[j].path))
-                return be_fail(error, BE_BAD_INPUT, "%s and %s are the same file, %s",
-                               files[j].name, files[i].name, files[i].path);
-    }
-    return true;
+    const be_files files = {.outputs = {{.flag = "--csv", .path = options->csv},
+                                        {.flag = "--trajectories", .path = options->trajectories},
+                                        {.flag = "--plot", .path = options->plot}},
+                            .inputs = {options->model},
+                            .device = options->device};
+    return be_check_outputs(&files, error);
 }
 
 bool read_ssa_options(int argc, char **argv, ssa_options *options, be_error *error)

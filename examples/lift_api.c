@@ -32,7 +32,7 @@ static bool show(be_lift *lift, be_device *gpu, be_error *error)
         !be_compare_samples(on_host, on_device, RUNS, 1, &agreement, error))
         return false;
     printf("The device parts from the host in %zu runs.\n", agreement.parted);
-    return agreement.likeness != BE_SAMPLES_DIFFERENT;
+    return agreement.likeness == BE_SAMPLES_MATCH || agreement.likeness == BE_SAMPLES_ALIKE;
 }
 
 int main(int argc, char **argv)

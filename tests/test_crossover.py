@@ -124,7 +124,8 @@ def test_different_machines_are_never_pooled(ask, save, other):
     text, out = ask(save(sweep(), "a.json"), save(sweep(launch=0), "b.json", **other))
     first, _, second, _ = out["crossovers"]
     assert (first["verdict"], second["verdict"]) == ("from", "always")
-    assert "Other" in second["machine"] and "Other" not in first["machine"]
+    assert second["machine"] != first["machine"]
+    assert ("Other" in second["machine"]) == ("host_name" not in other)
     assert "never pooled" in text and second["machine"] in text
 
 

@@ -194,7 +194,7 @@ def test_a_checkout_with_an_awkward_name_builds(tmp_path):
     assert not [*tmp_path.glob("*/e"), *tmp_path.glob("*/f")]
 
 
-def test_labs_that_write_at_once_leave_one_whole_file(programs, tmp_path):
+def test_labs_that_write_at_once_lose_neither_run(programs, tmp_path):
     sizes = [31, 32]
     command = [programs / "lab1", "--quick", "--stage=serial", "--device=none", "--threads=1"]
     env = {**os.environ, "BREAKEVEN_CACHE": str(tmp_path / "new/cache")}
@@ -205,7 +205,8 @@ def test_labs_that_write_at_once_leave_one_whole_file(programs, tmp_path):
         assert lab.wait(timeout=120) == 0
         (size,) = {row["size"] for row in json.loads(file.read_text())["benchmarks"]}
         assert size in sizes
-    assert list(file.parent.iterdir()) == [file]
+    both = [json.loads(path.read_text()) for path in file.parent.rglob("*") if path.is_file()]
+    assert sorted(results["benchmarks"][0]["size"] for results in both) == sizes
     assert len(list((tmp_path / "new/cache").iterdir())) == 1
     again = subprocess.run([*command, "--size=9"], stderr=subprocess.PIPE, check=True, **options)
     assert b"Measuring" not in again.stderr

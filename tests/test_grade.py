@@ -211,10 +211,30 @@ def test_a_file_that_the_checker_fails_on_gets_no_score(grade, tmp_path):
     assert not (tmp_path / "results.json").exists()
 
 
-def test_an_interrupted_run_leaves_nothing(programs, environment, tmp_path):
+def test_earlier_marks_move_into_the_history(grade, tmp_path):
+    (tmp_path / "alice").mkdir()
+    (tmp_path / "marks.csv").write_text("the whole class")
+    said = grade(".", "--batch").stdout
+    (kept,) = (tmp_path / "history").iterdir()
+    assert kept.read_text() == "the whole class" and f"history/{kept.name}" in said
+    grade(".", "--batch", "--out", "./marks.csv")
+    assert len(list(kept.parent.iterdir())) == 2
+    assert "history" not in read_rows(tmp_path / "marks.csv")
+
+
+def test_marks_replace_no_submission(grade, tmp_path):
+    write(tmp_path / "class/alice/twice.cu", "her work")
+    (tmp_path / "class/bob.zip").write_text("his work")
+    (tmp_path / "link.csv").symlink_to("class/alice/twice.cu")
+    for output in ("link.csv", "class/bob.zip"):
+        assert "is an input" in grade("class", "--batch", "--out", output, expect=2).stderr
+
+
+@pytest.mark.parametrize("send", [os.killpg, os.kill])
+def test_an_interrupted_run_ends_at_once(programs, environment, tmp_path, send):
     write(tmp_path / "class/student/twice.cu", kernel("twice", ENDLESS))
     with subprocess.Popen(
-        [programs / "breakeven", "grade", "class", "--batch", "--seconds=2"],
+        [programs / "breakeven", "grade", "class", "--batch", "--seconds=600"],
         cwd=tmp_path,
         env={**os.environ, **environment},
         stderr=subprocess.PIPE,
@@ -224,9 +244,14 @@ def test_an_interrupted_run_leaves_nothing(programs, environment, tmp_path):
     ) as process:
         assert process.stderr and b"student" in process.stderr.readline()
         time.sleep(0.3)
-        os.killpg(process.pid, signal.SIGINT)
-        assert b"interrupted" in process.stderr.read()
+        send(process.pid, signal.SIGINT)
+        try:
+            assert b"interrupted" in process.communicate(timeout=60)[1]
+        finally:
+            process.kill()
     assert process.returncode == 1
+    with pytest.raises(ProcessLookupError):  # no child is left in its group
+        os.killpg(process.pid, 0)
     assert not (tmp_path / "marks.csv").exists()
     assert not left_behind(tmp_path)
 

@@ -218,8 +218,8 @@ def test_a_slow_exchange_is_communication(mpirun, programs, preload, load):
 
 
 def test_rows_that_no_host_can_hold_are_skipped(mpirun, load):
-    mpirun(2, "lab16", *ODE, "--size=2e6")
-    results = load("results/lab16.json")
+    mpirun(2, "lab16", *ODE, "--size=2e6", "--json=reasons.json")
+    results = load("reasons.json")
     assert not results["benchmarks"]
     assert all("of host memory" in row["reason"] for row in results["not_run"])
 

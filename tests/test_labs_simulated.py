@@ -82,13 +82,13 @@ def test_a_file_that_times_a_simulated_stage_is_refused(run, load, tmp_path):
     assert "has no times" in run("breakeven", "export", "a.json", expect=2).stderr
 
 
-def test_a_devices_times_are_not_replaced(run, load, tmp_path):
+def test_a_devices_times_are_kept(run, load, tmp_path):
     (tmp_path / "results").mkdir()
     measured = shutil.copy(ROOT / "results/published/p100.json", tmp_path / "results/lab3.json")
     before = Path(measured).read_bytes()
-    assert run(*PAIR, "--size=33").stdout.endswith("Saved results/lab3-sim.json\n")
-    assert Path(measured).read_bytes() == before
-    assert_untimed(load("results/lab3-sim.json"))
+    run(*PAIR, "--size=33")
+    assert [kept.read_bytes() for kept in (tmp_path / "results/history").iterdir()] == [before]
+    assert_untimed(load("results/lab3.json"))
 
 
 @pytest.mark.parametrize("flags", ["--sweep=8:32 --share=0.5", "--against=t4 --budget=1"])

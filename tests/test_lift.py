@@ -114,7 +114,15 @@ def test_a_chaotic_map_agrees_by_distribution(two_faced):
     body = "double x = be_uniform(rng) * (1 - on_device * 2e-16);\n"
     body += "for (int i = 0; i < 100; i++) x = 4 * x * (1 - x);\nreturn x;"
     assert "agree by distribution" in prose(two_faced(body, "--runs", 20000))
-    assert "too few to tell" in prose(two_faced(body, "--runs", 5))
+    assert "too few to tell" in prose(two_faced(body, "--runs", 5, expect=1))
+
+
+def test_a_few_wrong_runs_fail_and_replace_no_file(two_faced, tmp_path):
+    (tmp_path / "out.csv").write_text("earlier")
+    body = "double x = be_uniform(rng); return on_device && x < 0.005 ? 1e9 : x;"
+    done = two_faced(body, "--runs", 2000, "--csv", "out.csv", expect=1)
+    assert "1000000000 on the device" in done.stderr and "worth it" not in done.stdout
+    assert (tmp_path / "out.csv").read_text() == "earlier"
 
 
 @pytest.mark.parametrize("fault", ["x + 1e-3", "x * 1.2", "x > 2.5 ? NAN : x"])

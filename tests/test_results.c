@@ -1,6 +1,7 @@
 // The results file: what is written, what is read, and what is refused.
 #include "bench/results/results.h"
 #include "src/support/embedded.h"
+#include "src/support/host.h"
 #include "src/support/process.h"
 #include "src/support/text.h"
 
@@ -90,7 +91,13 @@ static void assert_same_number(double a, double b)
 static void assert_same_context(const be_context *a, const be_context *b)
 {
     SAME_TEXT(lab), SAME_TEXT(title), SAME_TEXT(source), SAME_TEXT(date), SAME_TEXT(command);
-    SAME_TEXT(host_name), SAME_TEXT(system), SAME_TEXT(cpu), SAME_TEXT(version), SAME_TEXT(commit);
+    char tags[2][sizeof a->host_name]; // a name becomes a tag as it is read
+    for (int i = 0; i < 2; i++) {
+        memcpy(tags[i], (i ? b : a)->host_name, sizeof tags[i]);
+        be_hide_host_name(tags[i], sizeof tags[i]);
+    }
+    assert_string_equal(tags[0], tags[1]);
+    SAME_TEXT(system), SAME_TEXT(cpu), SAME_TEXT(version), SAME_TEXT(commit);
     SAME_TEXT(compiler), SAME_TEXT(flags), SAME_NUMBER(cpus), SAME_NUMBER(threads);
     SAME_NUMBER(megahertz), SAME_NUMBER(last_cache_bytes), SAME_NUMBER(quick);
     assert_memory_equal(a->cache_bytes, b->cache_bytes, sizeof a->cache_bytes);

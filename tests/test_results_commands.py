@@ -130,7 +130,9 @@ def test_a_limit_that_tests_nothing_does_not_pass(compare):
     few = stage("a", around(100, 3)), stage("a", around(900, 3))
     assert "too few samples" in line_of(compare(*few), "a")
     assert "too few" in compare(*few, "--fail-above", 5, expect=2).stderr
-    assert "too few" in compare(LADDER + few[0], LADDER + few[1], "--fail-above", 5).stderr
+    assert (
+        "too few" in compare(LADDER + few[0], LADDER + few[1], "--fail-above", 5, expect=2).stderr
+    )
     assert "no row" in compare(LADDER, few[0], "--fail-above", 5, expect=2).stderr
     assert "no row" in compare([], [], "--fail-above", 5, expect=2).stderr
 

@@ -124,6 +124,16 @@ static void a_fault_in_a_few_runs_is_not_hidden_by_the_rest(void **state)
     assert_true(found.parted == 200 && found.first_parted == RUNS - 200);
 }
 
+static void wild_values_on_both_sides_are_a_fault(void **state)
+{
+    (void)state;
+    draw(ours, 1);
+    memcpy(theirs, ours, RUNS * sizeof *theirs);
+    for (size_t i = 0; i < 60; i++)
+        theirs[i] = i % 2 ? 1e9 : -1e9;
+    assert_int_equal(compare().likeness, BE_SAMPLES_DIFFERENT);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -131,6 +141,7 @@ int main(void)
         cmocka_unit_test(the_histogram_holds_every_value_at_any_scale),
         cmocka_unit_test(long_numbers_stay_within_100_columns_and_under_their_names),
         cmocka_unit_test(paths_that_part_by_chance_are_alike),
+        cmocka_unit_test(wild_values_on_both_sides_are_a_fault),
         cmocka_unit_test(a_fault_in_a_few_runs_is_not_hidden_by_the_rest),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -217,6 +217,7 @@ static void a_failed_write_leaves_the_old_file(void **state)
 
     struct rlimit before;
     getrlimit(RLIMIT_FSIZE, &before);
+    signal(SIGXFSZ, SIG_IGN);
     setrlimit(RLIMIT_FSIZE, &(struct rlimit){4, before.rlim_max});
     bool written = be_write_file("file", "too long", 8, &error);
     setrlimit(RLIMIT_FSIZE, &before);
@@ -229,35 +230,23 @@ static void a_failed_write_leaves_the_old_file(void **state)
     assert_no_part_is_left();
 }
 
-static volatile sig_atomic_t signals_taken;
-
-static void take_signal(int number)
+static bool count_handlers(FILE *file, void *context, be_error *error)
 {
-    (void)number;
-    signals_taken++;
+    (void)context, (void)error;
+    int numbers[] = {SIGINT, SIGTERM, SIGHUP}, handlers = 0;
+    for (size_t i = 0; i < BE_LENGTH(numbers); i++) {
+        struct sigaction action;
+        sigaction(numbers[i], NULL, &action);
+        handlers += action.sa_handler != SIG_DFL && action.sa_handler != SIG_IGN;
+    }
+    return fprintf(file, "%d", handlers) > 0;
 }
 
-static bool write_with_signal(FILE *file, void *number, be_error *error)
-{
-    (void)error;
-    fputs("first half, ", file);
-    raise(*(int *)number);
-    fputs(signals_taken ? "interrupted" : "second half", file);
-    return true;
-}
-
-static void a_signal_waits_for_the_write(void **state)
+static void a_write_leaves_signals_alone(void **state)
 {
     (void)state;
-    int numbers[] = {SIGINT, SIGTERM, SIGHUP};
-    for (size_t i = 0; i < BE_LENGTH(numbers); i++) {
-        signals_taken = 0;
-        void (*before)(int) = signal(numbers[i], take_signal);
-        assert_true(be_write_stream("file", write_with_signal, &numbers[i], NULL));
-        signal(numbers[i], before);
-        assert_int_equal(signals_taken, 1);
-        assert_holds("file", "first half, second half");
-    }
+    assert_true(be_write_stream("file", count_handlers, NULL, NULL));
+    assert_holds("file", "0");
 }
 
 static void links_and_permissions_survive(void **state)
@@ -369,7 +358,7 @@ int main(void)
         TEST(a_bad_flag_gets_one_line),
         TEST(reading_stops_at_the_limit),
         TEST(a_failed_write_leaves_the_old_file),
-        TEST(a_signal_waits_for_the_write),
+        TEST(a_write_leaves_signals_alone),
         TEST(links_and_permissions_survive),
         TEST(a_read_only_folder_is_refused),
         TEST(any_damage_to_a_cache_entry_is_a_miss),

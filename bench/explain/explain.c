@@ -1,6 +1,7 @@
 #include "bench/explain/explain.h"
 
 #include "bench/print/print.h"
+#include "bench/saving.h"
 #include "bench/simulate.h"
 #include "src/support/file.h"
 #include "src/support/text.h"
@@ -85,8 +86,9 @@ int be_explain(const be_lab *lab, const be_options *options, FILE *out, FILE *er
     be_profile card = {0};
     if (options->against && !be_load_profile(options->against, &card, error))
         return be_exit_status(error);
-    if (options->json && !be_check_writable(options->json, error))
-        return 2;
+    be_saving saving;
+    if (options->json && !be_plan_saving(lab, options, &saving, error))
+        return be_exit_status(error);
     int status = print_counts(lab, options, &card, out, err, error);
     if (status == 0 && options->against && !lab->explain_card(out, &card, error))
         return be_exit_status(error);

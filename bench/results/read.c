@@ -1,5 +1,6 @@
 // Reads a results file back into rows.
 #include "bench/results/counted.h"
+#include "src/support/host.h"
 #include "src/support/json.h"
 #include "src/support/text.h"
 #include "src/support/units.h"
@@ -288,6 +289,8 @@ bool be_parse_results(const char *path, const char *text, be_results *results, b
                 read_context(&file, be_json_member(root, "context"), &results->context) &&
                 read_rows(&file, root, results);
     cJSON_Delete(root);
+    // Release 0.1.0 saved the name itself, and nothing that is made from its files may show it.
+    be_hide_host_name(results->context.host_name, sizeof results->context.host_name);
     if (!read)
         be_results_free(results);
     return read;

@@ -67,7 +67,8 @@ typedef struct {
     char source[512]; // where published figures come from; empty for a run of this program
     char date[40];
     char command[1024];
-    char host_name[256], system[256], cpu[256];
+    char host_name[256]; // only ever a tag, from be_hide_host_name()
+    char system[256], cpu[256];
     int cpus, threads;
     double megahertz;
     size_t cache_bytes[3], last_cache_bytes;
@@ -198,6 +199,9 @@ bool be_sums_up_scaling(const be_results *results, const be_row *row);
 // --- write.c and read.c: the JSON file
 
 bool be_write_results(const be_results *results, const char *path, be_error *error);
+// The same, by be_write_with_history().
+bool be_write_latest_results(const be_results *results, const char *path, char *kept,
+                             be_error *error);
 // The simulated rows alone. The file has no "benchmarks", so no reader can take it for timings.
 bool be_write_counts(const be_results *results, const char *path, be_error *error);
 // On failure, the error names the file and the cause, and `results` is empty.

@@ -2,6 +2,7 @@
 #include "bench/results/counted.h"
 #include "src/device/device.h"
 #include "src/support/file.h"
+#include "src/support/history.h"
 #include "src/support/json.h"
 #include "src/support/text.h"
 #include "src/support/units.h"
@@ -281,7 +282,7 @@ bool be_write_counts(const be_results *results, const char *path, be_error *erro
     return be_write_stream(path, print_counts_alone, (void *)results, error);
 }
 
-bool be_write_results(const be_results *results, const char *path, be_error *error)
+static bool has_its_times(const be_results *results, const char *path, be_error *error)
 {
     for (size_t i = 0; i < results->row_count; i++) {
         const be_row *row = &results->rows[i];
@@ -290,5 +291,18 @@ bool be_write_results(const be_results *results, const char *path, be_error *err
                 return be_fail(error, BE_FAILED, "cannot write %s: a sample of %s has no time",
                                path, be_row_name(row).text);
     }
-    return be_write_stream(path, print_results, (void *)results, error);
+    return true;
+}
+
+bool be_write_results(const be_results *results, const char *path, be_error *error)
+{
+    return has_its_times(results, path, error) &&
+           be_write_stream(path, print_results, (void *)results, error);
+}
+
+bool be_write_latest_results(const be_results *results, const char *path, char *kept,
+                             be_error *error)
+{
+    return has_its_times(results, path, error) &&
+           be_write_with_history(path, print_results, (void *)results, kept, error);
 }

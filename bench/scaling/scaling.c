@@ -5,9 +5,9 @@
 #include "bench/cases.h"
 #include "bench/explain/explain.h"
 #include "bench/print/print.h"
+#include "bench/saving.h"
 #include "bench/scaling/measure.h"
 #include "bench/simulate.h"
-#include "src/support/file.h"
 #include "src/support/installation.h"
 #include "src/support/text.h"
 
@@ -24,7 +24,7 @@ typedef struct {
     bool has_f64;             // on rank 0's device, or it has none
     be_teams teams;
     be_results results;
-    char json[BE_MAX_PATH];
+    be_saving saving;
     be_error error;
 } scaling_run;
 
@@ -56,10 +56,8 @@ static bool open_rig(scaling_run *run)
 
 static bool choose_file(scaling_run *run)
 {
-    be_results_path(run->lab, &run->options, run->simulation.rig.gpu, run->json, sizeof run->json);
-    be_error why = {0};
-    if (run->leads && !be_check_writable(run->json, &why))
-        be_set_error(&run->error, BE_BAD_INPUT, "%s", why.message); // nothing has run yet
+    if (run->leads)
+        be_plan_saving(run->lab, &run->options, &run->saving, &run->error);
     return all_well(run);
 }
 
@@ -141,14 +139,13 @@ static void say_how_to_start_more(const scaling_run *run)
 static void finish(scaling_run *run)
 {
     // Saved first, so that a reader who closes the pipe does not lose the run.
-    bool saved = be_write_results(&run->results, run->json, &run->error);
+    be_save_run(&run->saving, &run->results, &run->error);
     be_print_scaling_tables(run->out, &run->results, run->options.stages);
     be_print_counts(run->out, &run->results, run->simulation.options.stages);
     be_print_scaling_notes(run->out, &run->results);
     if (run->teams.all.count == 1)
         say_how_to_start_more(run);
-    if (saved)
-        fprintf(run->out, "\nSaved %s\n", run->json);
+    be_print_saving(run->out, &run->saving);
 }
 
 static void obey(scaling_run *run, int argc, char **argv)

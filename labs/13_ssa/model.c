@@ -104,6 +104,7 @@ static bool load(bool is_simulated, be_error *error)
 
 bool ssa_check_flags(be_options *options, be_error *error)
 {
+    options->input = asked.model;
     if (options->dtype == BE_F32)
         return be_fail(error, BE_BAD_INPUT, "--dtype f32 is too coarse for a simulation's clock");
     bool is_simulated = options->explain || be_names_simulator(options->device);

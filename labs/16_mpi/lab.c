@@ -29,7 +29,9 @@ static bool check_flags(be_options *options, be_error *error)
 {
     be_options for_ensemble = *options;
     for_ensemble.dtype = BE_F64; // under --dtype f32 its stages are skipped, and the ODE's run
-    return ssa_check_flags(&for_ensemble, error);
+    bool checked = ssa_check_flags(&for_ensemble, error);
+    options->input = for_ensemble.input;
+    return checked;
 }
 
 static size_t default_size(const be_rig *rig, const be_operation *operation, be_type dtype)

@@ -43,6 +43,9 @@ bool be_names_simulator(const char *choice);
 be_device *be_device_choose(const char *choice, be_error *remark, be_error *error);
 // Caps the threads that PoCL runs kernels on. Call it before listing or opening any device.
 void be_limit_opencl_threads(int threads);
+// The one cause of a missing OpenCL device that installing PoCL would not mend.
+#define BE_POCL_HAS_NO_DEVICE                                                                      \
+    "PoCL is installed, but finds no device; set POCL_DEBUG=all to see why"
 const be_device_info *be_device_describe(const be_device *gpu);
 size_t be_device_free_bytes(be_device *gpu);
 // Whether the device has no error. If it has one, `error` receives it.

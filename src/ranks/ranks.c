@@ -48,10 +48,8 @@ bool be_join_ranks(be_ranks *ranks, be_error *error)
     mpi = load_mpi(&why);
     if (mpi && !mpi->is_launcher_foreign()) {
         mpi->join(ranks);
-        if (ranks->count > 1) {
-            be_expect_to_be_killed();
+        if (ranks->count > 1)
             return true;
-        }
         be_leave_ranks(ranks);
     }
     if (mpi)

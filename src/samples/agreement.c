@@ -14,6 +14,8 @@
 static const double ROUNDING = 1e-5;
 // In standard deviations. A fair coin strays this far less than once in a million trials.
 static const double SURPRISE = 5.4;
+// That so many of one side's values lie beyond all of the other's is as rare.
+enum { MANY_OUTSIDE = 25 };
 
 static bool is_below(double a, double b)
 {
@@ -58,6 +60,15 @@ static double distance_between(const double *a, const double *b, size_t count)
     return largest / (double)count;
 }
 
+// Wild values on both sides of the right ones have no lean, and only half the distance.
+static size_t count_outside(const double *sorted, const double *other, size_t count)
+{
+    size_t outside = 0;
+    for (size_t i = 0; i < count; i++)
+        outside += is_below(other[i], sorted[0]) || is_below(sorted[count - 1], other[i]);
+    return outside;
+}
+
 // The distance gets the sign test's limit, which is wider than the textbook's for independent
 // samples: with two possible values, parted runs are opposites, and the two tests are one.
 static be_likeness judge(const be_agreement *found)
@@ -95,7 +106,9 @@ bool be_compare_samples(const double *values, const double *other, size_t runs, 
                be_sort_samples(&theirs, agreement->parted, error);
     if (compared && agreement->parted) {
         agreement->distance = distance_between(ours, theirs, agreement->parted);
-        agreement->likeness = judge(agreement);
+        bool is_wild = count_outside(ours, theirs, agreement->parted) >= MANY_OUTSIDE ||
+                       count_outside(theirs, ours, agreement->parted) >= MANY_OUTSIDE;
+        agreement->likeness = is_wild ? BE_SAMPLES_DIFFERENT : judge(agreement);
     }
     free(ours);
     free(theirs);

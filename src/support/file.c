@@ -4,7 +4,6 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -97,8 +96,7 @@ typedef struct {
     mode_t mode;
 } destination;
 
-// Unlike realpath(), this also follows a link to a file that does not exist yet.
-static bool follow_links(char path[BE_MAX_PATH])
+bool be_follow_links(char path[BE_MAX_PATH])
 {
     enum { MOST_LINKS = 40 };
     for (int links = 0; links < MOST_LINKS; links++) {
@@ -127,7 +125,7 @@ static bool find_destination(const char *path, destination *to, be_error *error)
     if (S_ISDIR(to->mode) || path[length - 1] == '/')
         return cannot_write(path, EISDIR, error);
     memcpy(to->path, path, length + 1);
-    if ((!to->exists || S_ISREG(to->mode)) && !follow_links(to->path))
+    if ((!to->exists || S_ISREG(to->mode)) && !be_follow_links(to->path))
         return cannot_write(path, ELOOP, error);
     memcpy(to->folder, to->path, sizeof to->folder);
     be_keep_folder(to->folder);
@@ -142,10 +140,18 @@ bool be_is_same_file(const char *path, const char *other_path)
            file.st_dev == other.st_dev && file.st_ino == other.st_ino;
 }
 
-bool be_spares_input(const char *flag, const char *output, const char *input, be_error *error)
+bool be_is_same_destination(const char *path, const char *other_path)
 {
-    return !input || !be_is_same_file(output, input) ||
-           be_fail(error, BE_BAD_INPUT, "%s would replace %s, which is an input", flag, input);
+    destination to, other;
+    if (!find_destination(path, &to, NULL) || !find_destination(other_path, &other, NULL))
+        return false;
+    if (to.exists || other.exists)
+        return be_is_same_file(path, other_path);
+    const char *slash = strrchr(to.path, '/'), *other_slash = strrchr(other.path, '/');
+    struct stat folder, other_folder;
+    return strcmp(slash ? slash + 1 : to.path, other_slash ? other_slash + 1 : other.path) == 0 &&
+           stat(to.folder, &folder) == 0 && stat(other.folder, &other_folder) == 0 &&
+           folder.st_dev == other_folder.st_dev && folder.st_ino == other_folder.st_ino;
 }
 
 bool be_check_writable(const char *path, be_error *error)
@@ -160,13 +166,8 @@ bool be_check_writable(const char *path, be_error *error)
     return true;
 }
 
-typedef struct {
-    bool (*write)(FILE *, void *, be_error *);
-    void *context;
-} writer;
-
 // Takes over the descriptor. A full disk may show only at the flush, the sync or the close.
-static bool write_and_close(const char *path, int descriptor, writer from, be_error *error)
+static bool write_and_close(const char *path, int descriptor, be_writer from, be_error *error)
 {
     FILE *file = fdopen(descriptor, "wb");
     if (!file) {
@@ -182,19 +183,11 @@ static bool write_and_close(const char *path, int descriptor, writer from, be_er
     return written;
 }
 
-static volatile sig_atomic_t held_signal, expects_kill;
-static const char *volatile unfinished; // the file that is being written, under its temporary name
-
-void be_expect_to_be_killed(void)
-{
-    expects_kill = true;
-}
-
 // A file without a name vanishes with its process, even after SIGKILL. -1 where there are none.
 static int open_nameless(const char *folder, mode_t mode)
 {
 #ifdef O_TMPFILE
-    if (expects_kill && access("/proc/self/fd", X_OK) == 0)
+    if (access("/proc/self/fd", X_OK) == 0)
         return open(folder, O_WRONLY | O_TMPFILE | O_CLOEXEC, mode);
 #endif
     (void)folder, (void)mode;
@@ -213,14 +206,12 @@ static int name_temporary(const char *folder, mode_t mode, int nameless, char *n
             descriptor = open(name, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode);
         else if (linkat(AT_FDCWD, link, AT_FDCWD, name, AT_SYMLINK_FOLLOW) == 0)
             descriptor = nameless;
-        if (descriptor >= 0)
-            unfinished = name;
         if (descriptor >= 0 || errno != EEXIST)
             return descriptor;
     }
 }
 
-static bool replace(const char *path, const destination *to, writer from, be_error *error)
+static bool replace(const char *path, const destination *to, be_writer from, be_error *error)
 {
     char temporary[BE_MAX_PATH + 64] = "";
     mode_t mode = to->exists ? to->mode & 0777 : 0666;
@@ -235,67 +226,33 @@ static bool replace(const char *path, const destination *to, writer from, be_err
     if (written && nameless >= 0 &&
         name_temporary(to->folder, mode, nameless, temporary, sizeof temporary) < 0)
         written = cannot_write(path, errno, error);
-    if (written && rename(temporary, to->path) != 0)
+    if (written && from.put_in_place)
+        written = from.put_in_place(temporary, to->path, from.place_context, error);
+    else if (written && rename(temporary, to->path) != 0)
         written = cannot_write(path, errno, error);
     if (!written)
         unlink(temporary);
-    unfinished = NULL;
     if (nameless >= 0)
         close(nameless);
     return written;
 }
 
-// A rank cannot hold a signal: it may be waiting for another that has already died of it.
-static void hold_signal(int number)
+bool be_write_by(const char *path, be_writer from, be_error *error)
 {
-    held_signal = number;
-    if (!expects_kill)
-        return;
-    const char *name = unfinished;
-    if (name)
-        unlink(name);
-    (void)signal(number, SIG_DFL);
-    (void)raise(number);
-}
-
-bool be_write_is_interrupted(void)
-{
-    return held_signal != 0;
-}
-
-static bool replace_undisturbed(const char *path, const destination *to, writer from,
-                                be_error *error)
-{
-    // A signal mask would not do: the drivers' threads could still take the signal. Ignoring
-    // SIGXFSZ turns a file-size limit into an ordinary error.
-    static const int signals[] = {SIGINT, SIGTERM, SIGHUP, SIGXFSZ};
-    struct sigaction before[BE_LENGTH(signals)];
-    held_signal = 0;
-    for (size_t i = 0; i < BE_LENGTH(signals); i++) {
-        struct sigaction action = {.sa_flags = SA_RESTART};
-        action.sa_handler = signals[i] == SIGXFSZ ? SIG_IGN : hold_signal;
-        sigaction(signals[i], &action, &before[i]);
-    }
-    bool written = replace(path, to, from, error);
-    for (size_t i = 0; i < BE_LENGTH(signals); i++)
-        sigaction(signals[i], &before[i], NULL);
-    if (held_signal)
-        raise(held_signal);
-    return written;
+    destination to;
+    if (!find_destination(path, &to, error))
+        return false;
+    if (!to.exists || S_ISREG(to.mode))
+        return replace(path, &to, from, error);
+    int descriptor = open(path, O_WRONLY | O_CLOEXEC);
+    return descriptor < 0 ? cannot_write(path, errno, error)
+                          : write_and_close(path, descriptor, from, error);
 }
 
 bool be_write_stream(const char *path, bool (*write)(FILE *, void *context, be_error *),
                      void *context, be_error *error)
 {
-    destination to;
-    writer from = {write, context};
-    if (!find_destination(path, &to, error))
-        return false;
-    if (!to.exists || S_ISREG(to.mode))
-        return replace_undisturbed(path, &to, from, error);
-    int descriptor = open(path, O_WRONLY | O_CLOEXEC);
-    return descriptor < 0 ? cannot_write(path, errno, error)
-                          : write_and_close(path, descriptor, from, error);
+    return be_write_by(path, (be_writer){.write = write, .context = context}, error);
 }
 
 typedef struct {
@@ -322,7 +279,8 @@ bool be_write_private_file(const char *path, const void *bytes, size_t length, b
     be_format(to.path, sizeof to.path, "%s", path);
     be_format(to.folder, sizeof to.folder, "%s", path);
     be_keep_folder(to.folder);
-    return replace_undisturbed(path, &to, (writer){write_span, &(span){bytes, length}}, error);
+    return replace(path, &to, (be_writer){.write = write_span, .context = &(span){bytes, length}},
+                   error);
 }
 
 FILE *be_open_scratch_file(void)

@@ -15,8 +15,9 @@ char *be_read_file(const char *path, size_t most_bytes, size_t *length, be_error
 char *be_read_and_close(FILE *file, const char *path, size_t most_bytes, size_t *length,
                         be_error *error);
 
-// Creates the folders on the way, and replaces any earlier file in one step. Ctrl-C and SIGTERM
-// wait until it is done. A link is followed, and a device or pipe is simply written to.
+// Creates the folders on the way, and replaces any earlier file in one step. A link is followed,
+// and a device or pipe is simply written to. Where the file system allows, the new file has no name
+// until it is whole, so a process that is killed leaves nothing behind.
 bool be_write_file(const char *path, const void *bytes, size_t length, be_error *error);
 
 // The same with mode 0600, in a folder that exists. A link is replaced, not followed.
@@ -27,12 +28,15 @@ bool be_write_private_file(const char *path, const void *bytes, size_t length, b
 bool be_write_stream(const char *path, bool (*write)(FILE *, void *context, be_error *),
                      void *context, be_error *error);
 
-// For a `write` that takes long: whether Ctrl-C or SIGTERM is waiting for it to give up.
-bool be_write_is_interrupted(void);
+typedef struct {
+    bool (*write)(FILE *, void *context, be_error *);
+    void *context;
+    // Optional: takes the place of rename(whole, path).
+    bool (*put_in_place)(const char *whole, const char *path, void *place_context, be_error *);
+    void *place_context;
+} be_writer;
 
-// For one process of several, which a launcher kills when another fails. From now on a signal
-// abandons a write at once, and where the file system allows, a file has no name until it is whole.
-void be_expect_to_be_killed(void);
+bool be_write_by(const char *path, be_writer from, be_error *error);
 
 // Whether be_write_file() could succeed, asked before a long run rather than after it.
 bool be_check_writable(const char *path, be_error *error);
@@ -40,9 +44,11 @@ bool be_check_writable(const char *path, be_error *error);
 // Whether both name one regular file that exists.
 bool be_is_same_file(const char *path, const char *other_path);
 
-// False when writing `output`, which `flag` gave, would replace an input under whatever name. An
-// input may be NULL.
-bool be_spares_input(const char *flag, const char *output, const char *input, be_error *error);
+// Whether writing to both would write one regular file, which need not exist yet.
+bool be_is_same_destination(const char *path, const char *other_path);
+
+// Unlike realpath(), this also follows a link to a file that does not exist yet.
+bool be_follow_links(char path[BE_MAX_PATH]);
 
 bool be_make_folders(const char *path, be_error *error);
 // Those that it creates have mode 0700 from the start.

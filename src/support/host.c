@@ -1,6 +1,7 @@
 #include "src/support/host.h"
 
 #include "src/support/binding.h"
+#include "src/support/cache.h"
 #include "src/support/cgroup.h"
 #include "src/support/cpu.h"
 #include "src/support/file.h"
@@ -124,6 +125,32 @@ be_host_info be_describe_host(void)
     be_rebind_thread(&before);
     host.threads = allowed_threads(host.threads);
     return host;
+}
+
+// Known to this machine alone, so that nobody else can try out names until a tag fits.
+static uint64_t machine_secret(void)
+{
+    char secret[64] = "";
+#ifdef __APPLE__
+    gethostuuid((unsigned char *)secret, &(struct timespec){.tv_sec = 1});
+#else
+    char *text = be_read_file("/etc/machine-id", sizeof secret - 1, NULL, NULL);
+    be_format(secret, sizeof secret, "%s", text ? text : "");
+    free(text);
+#endif
+    return be_checksum(secret, sizeof secret);
+}
+
+void be_hide_host_name(char *name, size_t size)
+{
+    static const char start[] = "machine-";
+    enum { DIGITS = 8 };
+    size_t length = strlen(name), before = strlen(start);
+    if (length == 0 || (length == before + DIGITS && strncmp(name, start, before) == 0 &&
+                        strspn(name + before, "0123456789abcdef") == DIGITS))
+        return;
+    const uint64_t parts[] = {machine_secret(), be_checksum(name, length)};
+    be_format(name, size, "%s%08x", start, (unsigned)(be_checksum(parts, sizeof parts) >> 32));
 }
 
 size_t be_host_free_bytes(void)

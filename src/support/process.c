@@ -6,7 +6,9 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <math.h>
 #include <signal.h>
+#include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -24,6 +26,16 @@ enum { MOST_OUTPUT = 256 << 20 };
 // The child's streams are nameless files. Unlike pipes, they can neither fill up and stall it,
 // nor raise SIGPIPE in us. The fourth carries back the reason why it could not start.
 enum { INPUT, OUTPUT, ERRORS, START_FAILURE, STREAM_COUNT };
+
+// Between SIGTERM and SIGKILL, so that a compiler can remove its temporary files.
+static const double grace_seconds = 0.2;
+
+static atomic_bool is_stopping;
+
+void be_stop_processes(void)
+{
+    is_stopping = true;
+}
 
 static bool try_program(const char *folder, size_t length, const char *name, char path[BE_MAX_PATH])
 {
@@ -115,12 +127,18 @@ static bool wait_for(pid_t child, double timeout, const int streams[STREAM_COUNT
                      be_process *process)
 {
     double start = be_now();
+    double asked_to_stop = INFINITY;
     int status = 0;
     for (pid_t ended = 0; ended != child; ended = waitpid(child, &status, WNOHANG)) {
         if (ended < 0 && errno != EINTR)
             return false;
         process->timed_out = timeout > 0 && be_now() - start > timeout;
-        if (process->timed_out || printed_too_much(streams))
+        if (is_stopping && isinf(asked_to_stop)) {
+            kill(child, SIGTERM);
+            asked_to_stop = be_now();
+        }
+        if (process->timed_out || printed_too_much(streams) ||
+            be_now() - asked_to_stop > grace_seconds)
             kill(child, SIGKILL);
         nanosleep(&(struct timespec){.tv_nsec = 1000000}, NULL);
     }
@@ -174,6 +192,8 @@ static bool run(const char *program, const be_command *command, const int stream
 bool be_run_process(const be_command *command, be_process *process, be_error *error)
 {
     *process = (be_process){0};
+    if (is_stopping)
+        return cannot_run(command->argv[0], EINTR, error);
     char program[BE_MAX_PATH];
     if (!be_find_program(command->argv[0], program))
         return be_fail(error, BE_UNSUPPORTED, "%s was not found", command->argv[0]);

@@ -27,4 +27,8 @@ typedef struct {
 bool be_run_process(const be_command *command, be_process *process, be_error *error);
 void be_process_free(be_process *process);
 
+// Ends the programs that any thread is running, and refuses to start more. It is for a command that
+// is about to exit, and a signal handler may call it.
+void be_stop_processes(void);
+
 #endif

@@ -16,6 +16,13 @@ static cl_uint at_most(cl_uint value, cl_uint limit)
     return value < limit ? value : limit;
 }
 
+static bool is_pocl(cl_platform_id platform)
+{
+    char name[MOST_TEXT] = "";
+    be_cl.clGetPlatformInfo(platform, CL_PLATFORM_NAME, sizeof name, name, NULL);
+    return strcmp(name, "Portable Computing Language") == 0;
+}
+
 static int find_devices(cl_device_id devices[MOST_DEVICES], be_error *why)
 {
     if (!be_opencl_load(why))
@@ -36,6 +43,9 @@ static int find_devices(cl_device_id devices[MOST_DEVICES], be_error *why)
                                  devices + count, &found) == CL_SUCCESS)
             count = at_most(count + found, MOST_DEVICES);
     }
+    for (cl_uint i = 0; i < at_most(platform_count, MOST_PLATFORMS) && count == 0; i++)
+        if (is_pocl(platforms[i]))
+            be_set_error(why, BE_UNSUPPORTED, BE_POCL_HAS_NO_DEVICE);
     if (count == 0)
         be_set_error(why, BE_UNSUPPORTED, "the installed OpenCL drivers find no device");
     return (int)count;

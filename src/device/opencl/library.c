@@ -21,11 +21,15 @@ void be_limit_opencl_threads(int threads)
 #ifdef BE_HAVE_OPENCL
 
 #include "src/device/opencl/opencl.h"
+#include "src/support/cache.h"
 #include "src/support/host.h"
+#include "src/support/host_compiler.h"
+#include "src/support/private.h"
 
 #include <dlfcn.h>
 #include <pthread.h>
 #include <string.h>
+#include <unistd.h>
 
 #ifdef __APPLE__
 #define LIBRARY "/System/Library/Frameworks/OpenCL.framework/OpenCL"
@@ -45,6 +49,50 @@ static void find_function(void *library, const char *name, void *pointer)
     memcpy(pointer, (const void *)&address, sizeof address);
 }
 
+static bool can_write_in(const char *root, const char *below, char folder[BE_MAX_PATH])
+{
+    if (!root || !*root)
+        return false;
+    be_format(folder, BE_MAX_PATH, "%s%s", root, below);
+    return be_make_private_folders(folder, NULL) && access(folder, W_OK | X_OK) == 0;
+}
+
+// Looks where PoCL itself would.
+static bool pocl_has_cache(void)
+{
+    char folder[BE_MAX_PATH];
+    const char *own = getenv("POCL_CACHE_DIR"), *shared = getenv("XDG_CACHE_HOME");
+    if (own)
+        return can_write_in(own, "", folder);
+    if (shared && *shared)
+        return can_write_in(shared, "/pocl/kcache", folder);
+    return can_write_in(getenv("HOME"), "/.cache/pocl/kcache", folder);
+}
+
+static char temporary_cache[BE_MAX_PATH];
+static pid_t cache_owner;
+
+static void remove_temporary_cache(void)
+{
+    if (getpid() == cache_owner) // and not a fork of it
+        be_remove_folder(temporary_cache);
+}
+
+// Without a folder to compile in, PoCL has no device, and does not say why.
+static void give_pocl_a_cache(void)
+{
+    char ours[BE_MAX_PATH], folder[BE_MAX_PATH];
+    if (pocl_has_cache())
+        return;
+    if (be_cache_folder(ours, NULL) && can_write_in(ours, "/pocl", folder)) {
+        setenv("POCL_CACHE_DIR", folder, 1);
+    } else if (be_make_private_folder(temporary_cache, NULL)) {
+        setenv("POCL_CACHE_DIR", temporary_cache, 1);
+        cache_owner = getpid();
+        (void)atexit(remove_temporary_cache);
+    }
+}
+
 static void load(void)
 {
     // PoCL ignores affinity and cgroup quotas, and would use more threads than the host's stages.
@@ -62,6 +110,7 @@ static void load(void)
             return;
         }
     }
+    give_pocl_a_cache();
 #define FIND(name) find_function(library, #name, (void *)&be_cl.name);
     BE_OPENCL_FUNCTIONS(FIND)
 #undef FIND
