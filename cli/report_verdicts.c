@@ -45,7 +45,7 @@ static void tell_device(verdict_job *job, const be_results *results, const be_ro
                   " A program that spends %g%% of its time here would run at %s its speed.",
                   100 * job->share,
                   be_show_ratio(1 / (1 - job->share + job->share / speedup)).text);
-    html_element(job->page, "li", "%s, the best device stage, %s, is %s the best CPU stage.%s",
+    html_element(job->page, "li", "%s, the best device stage (%s) is %s the best CPU stage.%s",
                  scenario, be_name_best(results, device, clock).text,
                  be_compare_rows(device, clock, host).text, whole);
 }

@@ -44,7 +44,7 @@ def test_darts_give_pi_on_both_sides(example, opencl):
     assert error == pytest.approx(math.sqrt(math.pi * (4 - math.pi) / 1e5), rel=0.02)
     assert abs(mean - math.pi) < 4 * error
     assert "agree exactly in every run" in done.stdout
-    assert re.search(r"^host .*best of.*\ndevice .*best of", done.stdout, re.M)
+    assert re.search(r"^host .*median of.*\ndevice .*median of", done.stdout, re.M)
     assert "worth it" in done.stdout
     assert ("on the CPU" in done.stdout) == ("says nothing about a GPU" in prose(done))
 

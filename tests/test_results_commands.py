@@ -358,3 +358,21 @@ def test_make_results_goes_on_past_a_failure(root, programs, tmp_path, record, f
         f"--json {folder}/lab3.json",
         f"--break-even --json {folder}/lab3-sweep.json",
     ]
+
+
+def test_export_gives_the_interval_of_the_paired_rounds(run, tmp_path):
+    """The machine's speed differs tenfold between rounds, which the pairs cancel."""
+    ratios = [2 + 0.01 * nth for nth in range(15)]
+    entries = [
+        {"name": f"add/{stage}/9/f32", "operation": "add", "stage": stage, "size": 9}
+        | {"dtype": "f32", "target": "host", "round": nth + 1}
+        | {"real_time": (100 + 900 * (nth % 2)) * (ratio if stage == "serial" else 1)}
+        for stage in ("serial", "simd")
+        for nth, ratio in enumerate(ratios)
+    ]
+    saved = tmp_path / "paired.json"
+    saved.write_text(json.dumps({"context": {"format_version": 1}, "benchmarks": entries}))
+    table = run("breakeven", "export", saved, "--format", "csv").stdout
+    _, simd = csv.DictReader(table.splitlines())
+    assert float(simd["vs serial low (x)"]) == pytest.approx(ratios[3])
+    assert float(simd["vs serial high (x)"]) == pytest.approx(ratios[14])  # the medians' ratio

@@ -22,7 +22,7 @@ BE_PRINTF(3) void be_print_wrapped(FILE *out, const char *lead, const char *form
 #define be_print_note(out, ...) be_print_wrapped(out, "- ", __VA_ARGS__)
 // "3.10x (2.95 to 3.30) faster than", "2.00x slower than" if there is no interval, or "level with".
 be_name be_compare_rows(const be_row *row, be_clock clock, const be_row *baseline);
-// "simd", or "simd (level with blas and openmp)" if the noise hides which of its side is the best.
+// "simd", or "simd or blas" if the noise hides which of its side is the best.
 be_name be_name_best(const be_results *results, const be_row *best, be_clock clock);
 // What a wrong-way time is beside the right one: "12.0x too fast", "3.00x too slow" or "about
 // true".

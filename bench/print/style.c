@@ -68,18 +68,14 @@ be_name be_compare_rows(const be_row *row, be_clock clock, const be_row *baselin
 be_name be_name_best(const be_results *results, const be_row *best, be_clock clock)
 {
     be_name name = be_row_label(results, best);
-    const char *joint = " (level with ";
     for (const be_row *row = results->rows; row < results->rows + results->row_count; row++) {
         if (row == best || row->on_device != best->on_device || !be_same_case(row, best) ||
             !be_is_level(row, clock, best))
             continue;
         size_t used = strlen(name.text);
-        be_format(name.text + used, sizeof name.text - used, "%s%s", joint,
+        be_format(name.text + used, sizeof name.text - used, " or %s",
                   be_row_label(results, row).text);
-        joint = ", ";
     }
-    if (*joint == ',')
-        strncat(name.text, ")", sizeof name.text - strlen(name.text) - 1);
     return name;
 }
 
