@@ -161,8 +161,11 @@ static be_results measure_beside_a_busy_process(const be_stage *const *stages)
     assert_int_equal(sched_setaffinity(0, sizeof one, &one), 0);
     pid_t busy = fork();
     assert_true(busy >= 0);
-    for (alarm(busy ? 0 : 60); busy == 0;)
-        be_now();
+    if (busy == 0) {
+        for (double end = be_now() + 60; be_now() < end;)
+            continue;
+        _exit(0);
+    }
     be_results results = measure_rows(&rig, 10, BE_F32, stages);
     kill(busy, SIGKILL);
     waitpid(busy, NULL, 0);

@@ -31,7 +31,7 @@ static bool is_due(const be_rival *rival, size_t round, size_t rounds)
         rival->vain_seconds > most_vain_seconds)
         return false;
     size_t due = 0;
-    for (size_t nth = 0; nth < rival->wanted; nth++)
+    for (size_t nth = 0; nth < rival->wanted && nth < rounds; nth++)
         due += nth * (rounds / 2) % rounds <= round;
     return rival->taken == 0 || rival->taken < due;
 }
