@@ -24,29 +24,99 @@ static double fastest(const be_row *row, bool by_events)
     return least;
 }
 
+// The probes whose figures are measured, kept and given up together. A set of them is a bit mask.
+enum {
+    HOST_MEMORY = 1,
+    HOST_ARITHMETIC = 2,
+    DEVICE_MEMORY = 4,
+    DEVICE_ARITHMETIC = 8,
+    LINK = 16, // the launch and the copies
+};
+
+static unsigned memory_of(bool on_device)
+{
+    return on_device ? DEVICE_MEMORY : HOST_MEMORY;
+}
+
+static unsigned arithmetic_of(bool on_device)
+{
+    return on_device ? DEVICE_ARITHMETIC : HOST_ARITHMETIC;
+}
+
+static unsigned group_of(const char *operation, bool on_device)
+{
+    if (strcmp(operation, be_fma_probe.name) == 0)
+        return arithmetic_of(on_device);
+    const be_operation *of_link[] = {&be_launch_probe, &be_upload_probe, &be_download_probe};
+    for (size_t i = 0; i < BE_LENGTH(of_link); i++)
+        if (strcmp(operation, of_link[i]->name) == 0)
+            return LINK;
+    return memory_of(on_device);
+}
+
+static void forget(be_ceilings *ceilings, unsigned groups)
+{
+    for (int on_device = 0; on_device <= 1; on_device++) {
+        be_limits *limits = on_device ? &ceilings->device : &ceilings->host;
+        if (groups & memory_of(on_device))
+            limits->bandwidth = limits->read_bandwidth = limits->write_bandwidth = NAN;
+        if (groups & arithmetic_of(on_device))
+            limits->flops[BE_F32] = limits->flops[BE_F64] = NAN;
+    }
+    if (groups & LINK)
+        ceilings->launch_latency = ceilings->upload_bandwidth = ceilings->download_bandwidth = NAN;
+}
+
+static unsigned unknown_groups(const be_ceilings *ceilings)
+{
+    unsigned groups = isnan(ceilings->launch_latency) ? LINK : 0;
+    for (int on_device = 0; on_device <= 1; on_device++) {
+        const be_limits *limits = on_device ? &ceilings->device : &ceilings->host;
+        groups |= isnan(limits->bandwidth) ? memory_of(on_device) : 0;
+        groups |= isnan(limits->flops[BE_F32]) ? arithmetic_of(on_device) : 0;
+    }
+    return groups;
+}
+
 // fmax and fmin pass over the NaN that each ceiling starts as.
+static void add_probe(be_ceilings *ceilings, const be_row *row)
+{
+    double time = fastest(row, false);
+    if (is_probe(row, &be_launch_probe)) {
+        ceilings->launch_latency = fmin(ceilings->launch_latency, time);
+    } else if (is_probe(row, &be_upload_probe)) {
+        ceilings->upload_bandwidth = fmax(ceilings->upload_bandwidth, row->bytes / time);
+    } else if (is_probe(row, &be_download_probe)) {
+        ceilings->download_bandwidth = fmax(ceilings->download_bandwidth, row->bytes / time);
+    } else {
+        // The device's memory and arithmetic are judged without the launch.
+        be_limits rates = be_rates_of(row, fmin(time, fastest(row, true)));
+        if (is_probe(row, &be_fma_probe))
+            rates.bandwidth = rates.read_bandwidth = rates.write_bandwidth = NAN;
+        else
+            rates.flops[row->dtype] = NAN;
+        be_limits *limits = row->on_device ? &ceilings->device : &ceilings->host;
+        *limits = be_higher_limits(*limits, rates);
+    }
+}
+
+// A withheld probe may have been the fastest of its group.
+static unsigned disturbed_groups(const be_results *results)
+{
+    unsigned groups = 0;
+    for (size_t i = 0; i < results->row_count; i++)
+        if (be_is_withheld(&results->rows[i]))
+            groups |= group_of(results->rows[i].operation, results->rows[i].on_device);
+    return groups;
+}
+
 be_ceilings be_derive_ceilings(const be_results *results)
 {
     be_ceilings ceilings = be_unknown_ceilings();
-    for (size_t i = 0; i < results->row_count; i++) {
-        const be_row *row = &results->rows[i];
-        if (row->wrong_way)
-            continue;
-        be_limits *limits = row->on_device ? &ceilings.device : &ceilings.host;
-        double time = fastest(row, false);
-        // The device's memory and arithmetic are judged without the launch.
-        double busy = fmin(time, fastest(row, true));
-        if (is_probe(row, &be_copy_probe) || is_probe(row, &be_axpy_probe))
-            limits->bandwidth = fmax(limits->bandwidth, row->bytes / busy);
-        else if (is_probe(row, &be_fma_probe))
-            limits->flops[row->dtype] = fmax(limits->flops[row->dtype], row->flops / busy);
-        else if (is_probe(row, &be_launch_probe))
-            ceilings.launch_latency = fmin(ceilings.launch_latency, time);
-        else if (is_probe(row, &be_upload_probe))
-            ceilings.upload_bandwidth = fmax(ceilings.upload_bandwidth, row->bytes / time);
-        else if (is_probe(row, &be_download_probe))
-            ceilings.download_bandwidth = fmax(ceilings.download_bandwidth, row->bytes / time);
-    }
+    for (size_t i = 0; i < results->row_count; i++)
+        if (!results->rows[i].wrong_way)
+            add_probe(&ceilings, &results->rows[i]);
+    forget(&ceilings, disturbed_groups(results));
     return ceilings;
 }
 
@@ -65,15 +135,16 @@ static cache_key key_for(const be_rig *rig, bool with_device)
     return key;
 }
 
-static bool load_ceilings(const be_rig *rig, be_ceilings *ceilings)
+static be_ceilings load_ceilings(const be_rig *rig)
 {
+    be_ceilings ceilings = be_unknown_ceilings();
+    ceilings.brief = true;
     size_t length = 0;
     char *saved = be_cache_get(key_for(rig, true).text, &length);
-    bool found = saved && length == sizeof *ceilings;
-    if (found)
-        memcpy(ceilings, saved, sizeof *ceilings);
+    if (saved && length == sizeof ceilings)
+        memcpy(&ceilings, saved, sizeof ceilings);
     free(saved);
-    return found;
+    return ceilings;
 }
 
 void be_save_ceilings(const be_rig *rig, const be_ceilings *ceilings)
@@ -86,84 +157,168 @@ void be_save_ceilings(const be_rig *rig, const be_ceilings *ceilings)
     }
 }
 
-static be_ceilings measure_briefly(const be_rig *original)
+static void run_probe(const be_rig *rig, const be_operation *probe, unsigned groups, bool brief,
+                      be_results *results)
+{
+    // OpenCL on the CPU is slow at these two, and is judged by the host's ceilings anyway.
+    if (!rig->device.is_gpu && (probe == &be_read_probe || probe == &be_write_probe))
+        groups &= HOST_MEMORY;
+    const be_stage *stages[BE_MOST_STAGES_OF_A_PROBE + 1] = {0};
+    size_t count = 0;
+    for (const be_stage *const *stage = be_probe_stages; *stage; stage++)
+        if ((*stage)->operation == probe && (groups & group_of(probe->name, (*stage)->device)))
+            stages[count++] = *stage;
+    for (be_type dtype = BE_F32; count && dtype <= (probe->both_dtypes ? BE_F64 : BE_F32);
+         dtype++) {
+        be_case chosen = {probe, be_probe_size(rig, probe, dtype, brief), dtype, stages};
+        be_error ignored = {0}; // that ceiling stays unknown
+        be_measure_case(rig, &chosen, results, NULL, &ignored);
+    }
+}
+
+// Runs the probes of these groups, and raises `ceilings` to what they reach. Returns the groups
+// that could not be measured.
+static unsigned measure(const be_rig *original, unsigned groups, be_ceilings *ceilings)
 {
     be_rig rig = *original;
     rig.quick = true;
     be_results results = {0};
-    const be_operation *done = NULL;
+    unsigned left = groups;
     for (const be_stage *const *stage = be_probe_stages; *stage; stage++) {
-        const be_operation *probe = (*stage)->operation;
-        if (probe == done || ((*stage)->device && !rig.gpu))
-            continue;
-        done = probe;
-        for (be_type dtype = BE_F32; dtype <= (probe->both_dtypes ? BE_F64 : BE_F32); dtype++) {
-            be_case chosen = {probe, be_probe_size(&rig, probe, dtype, true), dtype,
-                              be_probe_stages};
-            be_error ignored = {0}; // that ceiling stays unknown
-            be_measure_case(&rig, &chosen, &results, NULL, &ignored);
-        }
+        if (stage == be_probe_stages || stage[0]->operation != stage[-1]->operation)
+            run_probe(&rig, (*stage)->operation, left, ceilings->brief, &results);
+        // On a busy machine, each large probe would take seconds to fail in its turn.
+        if (disturbed_groups(&results) & (HOST_MEMORY | DEVICE_MEMORY))
+            left &= HOST_ARITHMETIC | DEVICE_ARITHMETIC;
     }
-    be_ceilings ceilings = be_derive_ceilings(&results);
-    ceilings.brief = true;
+    // The fastest probe may be among those that were cut.
+    be_ceilings found = be_must_stop(&rig) ? be_unknown_ceilings() : be_derive_ceilings(&results);
+    forget(&found, ~left);
     be_results_free(&results);
-    return ceilings;
+    ceilings->host = be_higher_limits(ceilings->host, found.host);
+    ceilings->device = be_higher_limits(ceilings->device, found.device);
+    ceilings->launch_latency = fmin(ceilings->launch_latency, found.launch_latency);
+    ceilings->upload_bandwidth = fmax(ceilings->upload_bandwidth, found.upload_bandwidth);
+    ceilings->download_bandwidth = fmax(ceilings->download_bandwidth, found.download_bandwidth);
+    unsigned failed = groups & unknown_groups(&found);
+    if (failed != groups)
+        be_save_ceilings(&rig, ceilings);
+    return failed;
 }
 
 be_ceilings be_find_ceilings(const be_rig *rig, FILE *err)
 {
-    be_ceilings ceilings = be_unknown_ceilings();
-    // A simulator is far too slow to probe, and its speed means nothing.
-    if (rig->device.checks_accesses || load_ceilings(rig, &ceilings) || be_must_stop(rig))
-        return ceilings;
-    fputs("Measuring this machine's ceilings briefly, once. Lab 0 does it thoroughly.\n", err);
-    ceilings = measure_briefly(rig);
-    if (be_must_stop(rig)) // the fastest probe may be among those that were cut
+    if (rig->device.checks_accesses) // far too slow to probe, and its speed means nothing
         return be_unknown_ceilings();
-    // A probe that failed this time may work the next.
-    if (!isnan(ceilings.host.bandwidth) && (!rig->gpu || !isnan(ceilings.device.bandwidth)))
-        be_save_ceilings(rig, &ceilings);
+    be_ceilings ceilings = load_ceilings(rig);
+    unsigned missing = unknown_groups(&ceilings) & (rig->gpu ? ~0U : HOST_MEMORY | HOST_ARITHMETIC);
+    if (missing && !be_must_stop(rig)) {
+        fputs("Measuring this machine's ceilings briefly, once. Lab 0 does it thoroughly.\n", err);
+        measure(rig, missing, &ceilings);
+    }
     return ceilings;
 }
 
-be_limits be_limits_for(const be_context *context, bool on_device)
-{
-    be_limits host = context->ceilings.host, device = context->ceilings.device;
-    if (!on_device || context->device.is_gpu)
-        return on_device ? device : host;
-    return (be_limits){fmax(host.bandwidth, device.bandwidth),
-                       {fmax(host.flops[BE_F32], device.flops[BE_F32]),
-                        fmax(host.flops[BE_F64], device.flops[BE_F64])}};
-}
-
+// A row that is this far over a ceiling has passed it. Less is the noise of two timings.
+static const double passing_share = 1.05;
 // How far a measured ceiling may fall short of the hardware's true limit.
 static const double measuring_slack = 1.5;
 
-static bool is_impossible(const be_context *context, const be_row *row, double cache_bytes,
-                          double time)
+typedef struct {
+    be_limits demand;
+    double memory, arithmetic;
+} shares;
+
+static shares shares_of(const be_context *context, const be_row *row)
 {
     be_limits limits = be_limits_for(context, row->on_device);
-    double most_bandwidth = measuring_slack * limits.bandwidth;
-    double most_flops = measuring_slack * limits.flops[row->dtype];
+    be_limits demand = be_demand_of(context, row->on_device, row, be_median(row, BE_CALL));
+    double arithmetic = fmax(demand.flops[BE_F32] / limits.flops[BE_F32],
+                             demand.flops[BE_F64] / limits.flops[BE_F64]);
+    return (shares){demand, be_memory_share(demand, limits), arithmetic};
+}
+
+static bool is_impossible(const be_context *context, const be_row *row)
+{
+    shares taken = shares_of(context, row);
+    double cache_bytes = be_cache_for(context, row->on_device);
+    if (taken.arithmetic > measuring_slack)
+        return true;
+    if (!(cache_bytes > 0)) // any of its bytes may have come from cache
+        return false;
+    be_limits least = be_rates_of(row, be_median(row, BE_CALL) / be_beyond_cache(cache_bytes, row));
     if (row->on_device && context->device.peak_bandwidth > 0)
-        most_bandwidth = context->device.peak_bandwidth;
-    // At best, a cacheful of the arrays never has to come from memory.
-    double from_memory = cache_bytes > 0 ? 1 - cache_bytes / row->working_set : 0;
-    return row->bytes * from_memory / time > most_bandwidth || row->flops / time > most_flops;
+        return least.bandwidth > context->device.peak_bandwidth;
+    double share = be_memory_share(least, be_limits_for(context, row->on_device));
+    return fmax(share, taken.memory) > measuring_slack;
+}
+
+static unsigned groups_passed_by(const be_context *context, const be_row *row)
+{
+    if (row->outcome != BE_MEASURED || row->wrong_way)
+        return 0;
+    shares taken = shares_of(context, row);
+    bool on_cpu = !row->on_device || !context->device.is_gpu;
+    unsigned groups = 0;
+    if (taken.memory > passing_share)
+        groups |= memory_of(row->on_device) | memory_of(!on_cpu);
+    if (taken.arithmetic > passing_share)
+        groups |= arithmetic_of(row->on_device) | arithmetic_of(!on_cpu);
+    return groups;
+}
+
+// The probes may have met a slow moment again, or a stage may suit the hardware better than they
+// do. Its counts could be wrong, so what it reached is never saved for other runs.
+static void raise_to_stages(be_results *results)
+{
+    const be_context probed = results->context;
+    be_ceilings *ceilings = &results->context.ceilings;
+    for (size_t i = 0; i < results->row_count; i++) {
+        const be_row *row = &results->rows[i];
+        if (!groups_passed_by(&probed, row) || is_impossible(&probed, row))
+            continue;
+        be_limits *limits = row->on_device ? &ceilings->device : &ceilings->host;
+        *limits = be_higher_limits(*limits, shares_of(&probed, row).demand);
+        ceilings->raised = true;
+    }
+    forget(ceilings, unknown_groups(&probed.ceilings)); // a stage alone sets no ceiling
+}
+
+void be_review_ceilings(const be_rig *rig, be_results *results, FILE *err)
+{
+    unsigned passed = 0;
+    for (size_t i = 0; i < results->row_count; i++)
+        passed |= groups_passed_by(&results->context, &results->rows[i]);
+    if (!passed)
+        return;
+    if (!be_must_stop(rig)) {
+        fputs("A stage passed one of this machine's ceilings, so that is measured again.\n", err);
+        passed = measure(rig, passed, &results->context.ceilings);
+    }
+    forget(&results->context.ceilings, passed);
+    raise_to_stages(results);
+}
+
+// In cache, the share of arithmetic is shown only where not even the memory could be the limit.
+// Anywhere else the cache may be, and a small share would promise a gain that is not there.
+static double share_to_show(const be_context *context, const be_row *row)
+{
+    shares taken = shares_of(context, row);
+    double uncached = be_memory_share(be_rates_of(row, be_median(row, BE_CALL)),
+                                      be_limits_for(context, row->on_device));
+    if (isnan(taken.memory) && row->bytes > 0 && !(taken.arithmetic >= uncached))
+        return NAN;
+    double share = fmax(taken.memory, taken.arithmetic);
+    return share > 0 ? share : NAN;
 }
 
 be_assessment be_assess(const be_context *context, const be_row *row)
 {
-    be_limits limits = be_limits_for(context, row->on_device);
-    bool on_gpu = row->on_device && context->device.is_gpu;
-    double cache_bytes = (double)(on_gpu ? context->device.cache_bytes : context->last_cache_bytes);
     be_summary call = be_summarise(row, BE_CALL);
-    double share =
-        fmax(row->bytes / limits.bandwidth, row->flops / limits.flops[row->dtype]) / call.median;
     return (be_assessment){
         .bandwidth = row->bytes > 0 ? row->bytes / call.median : NAN,
-        .share = share > 0 ? share : NAN,
-        .in_cache = row->working_set <= cache_bytes,
-        .impossible = is_impossible(context, row, cache_bytes, call.median),
+        .share = share_to_show(context, row),
+        .in_cache = be_is_in_cache(be_cache_for(context, row->on_device), row),
+        .impossible = is_impossible(context, row),
     };
 }

@@ -2,24 +2,26 @@
 #ifndef BENCH_CEILINGS_H
 #define BENCH_CEILINGS_H
 
+#include "bench/limits.h"
 #include "bench/rig.h"
 
 #include <stdio.h>
 
-// From the rows of the probes in bench/probes.
+// From the rows of the probes in bench/probes. A ceiling with a withheld probe is unknown.
 be_ceilings be_derive_ceilings(const be_results *results);
 // They are kept in the user's cache, for this CPU, thread count, build and device.
 void be_save_ceilings(const be_rig *rig, const be_ceilings *ceilings);
-// The saved ones. With none, it says so on `err`, measures them briefly and saves those.
+// The saved ones. If any is unknown, it says so on `err`, measures it briefly and saves it.
 be_ceilings be_find_ceilings(const be_rig *rig, FILE *err);
-
-// The ceilings of one side. OpenCL on the CPU is the host's hardware, so it gets the higher ones.
-be_limits be_limits_for(const be_context *context, bool on_device);
+// Measures again any of the results' ceilings that a checked row has passed, and saves the higher
+// figure. One that cannot be measured again becomes unknown. One that a row still passes, within
+// what is possible, is raised to that row in these results alone.
+void be_review_ceilings(const be_rig *rig, be_results *results, FILE *err);
 
 typedef struct {
     double bandwidth; // bytes a second
-    double share;     // of the nearer ceiling: bandwidth or flops
-    bool in_cache;    // its arrays fit in the last-level cache, so the memory's limit does not bind
+    double share;     // of the nearer ceiling: memory or arithmetic; NaN if the cache may limit it
+    bool in_cache;    // half or more of its arrays fit in cache, so memory does not limit it
     bool impossible;  // faster than the hardware: the timing or the operation's cost is wrong
 } be_assessment;
 

@@ -127,6 +127,7 @@ static void find_ceilings(lab_run *run)
             be_save_ceilings(&run->rig, ceilings);
     } else {
         *ceilings = be_find_ceilings(&run->rig, run->err);
+        be_review_ceilings(&run->rig, &run->results, run->err);
     }
 }
 
@@ -282,6 +283,9 @@ static int run_break_even(lab_run *run)
     bool measured = open_run(run);
     be_sweep sweep = {&run->rig, &run->options, card_of(run), run->started, run->err};
     measured = measured && be_sweep_break_even(&sweep, &run->results, &run->error);
+    be_rig paced = run->rig;
+    paced.pace = &(be_pace){run->started + run->options.budget, be_was_interrupted};
+    be_review_ceilings(&paced, &run->results, run->err);
     run->interrupted = be_was_interrupted();
     int status = measured ? finish(run) : 1;
     be_release_interrupt();

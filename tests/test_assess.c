@@ -10,7 +10,7 @@
 static const be_context machine = {
     .last_cache_bytes = 32000000,
     .device = {.present = true, .is_gpu = true, .cache_bytes = 4000000, .peak_bandwidth = 6e11},
-    .ceilings = {.host = {1e10, {2e11, 1e11}}, .device = {5e11, {1e13, 2e11}}},
+    .ceilings = {.host = {1e10, {2e11, 1e11}, 6e9, 4e9}, .device = {5e11, {1e13, 2e11}, NAN, NAN}},
 };
 
 // Its three samples are `seconds`, and `spread` of that to either side.
@@ -26,7 +26,11 @@ static be_assessment assess(const be_context *context, be_row row, double second
 
 static be_row streaming(double bytes, bool on_device)
 {
-    return (be_row){.bytes = bytes, .working_set = bytes, .on_device = on_device};
+    return (be_row){.bytes = bytes,
+                    .working_set = bytes,
+                    .bytes_in = NAN,
+                    .bytes_out = NAN,
+                    .on_device = on_device};
 }
 
 static void assert_near(double got, double expected)
@@ -48,17 +52,57 @@ static void test_the_share_is_of_the_nearer_ceiling(void **state)
     assert_near(assess(&machine, streaming(1e9, true), 0.2, 0).share, 0.01);
 }
 
+static double share_of_mix(const be_context *context, double read, double written)
+{
+    be_row row = streaming(read + written, false);
+    row.bytes_in = read;
+    row.bytes_out = written;
+    return assess(context, row, 1, 0).share;
+}
+
+static void test_reading_and_writing_have_their_own_ceilings(void **state)
+{
+    (void)state;
+    assert_near(share_of_mix(&machine, 3e9, 0), 0.5);
+    assert_near(share_of_mix(&machine, 0, 3e9), 0.75);
+    be_context half_duplex = machine;
+    half_duplex.ceilings.host.bandwidth = 6e9;
+    assert_near(share_of_mix(&half_duplex, 2e9, 1e9), 0.5);
+
+    // y += x reads both arrays and writes one.
+    be_row add = {.bytes = 4.5e9, .working_set = 3e9, .bytes_in = 3e9, .bytes_out = 1.5e9};
+    assert_near(assess(&machine, add, 1, 0).share, 0.5);
+
+    be_context old = machine;
+    old.ceilings.host.read_bandwidth = old.ceilings.host.write_bandwidth = NAN;
+    assert_near(share_of_mix(&old, 3e9, 0), 0.3);
+}
+
+static void test_bytes_from_cache_take_no_share_of_the_memory(void **state)
+{
+    (void)state;
+    be_row row = streaming(1e6, false);
+    row.flops = 1e5;
+    assert_true(isnan(assess(&machine, row, 1e-5, 0).share));
+    row.flops = 1e8; // now arithmetic would be the limit, even with no cache
+    assert_near(assess(&machine, row, 1e-3, 0).share, 0.5);
+
+    // A quarter of these bytes can come from cache, and an eighth of the probes' could.
+    assert_near(assess(&machine, streaming(128e6, false), 128e6 / 1e10, 0).share, 0.75 / 0.875);
+    assert_near(assess(&machine, streaming(256e6, false), 256e6 / 1e10, 0).share, 1);
+}
+
 static void test_each_side_has_its_own_cache(void **state)
 {
     (void)state;
-    assert_true(assess(&machine, streaming(32e6, false), 1, 0).in_cache);
-    assert_false(assess(&machine, streaming(33e6, false), 1, 0).in_cache);
-    assert_true(assess(&machine, streaming(4e6, true), 1, 0).in_cache);
-    assert_false(assess(&machine, streaming(5e6, true), 1, 0).in_cache);
+    assert_true(assess(&machine, streaming(64e6, false), 1, 0).in_cache);
+    assert_false(assess(&machine, streaming(65e6, false), 1, 0).in_cache);
+    assert_true(assess(&machine, streaming(8e6, true), 1, 0).in_cache);
+    assert_false(assess(&machine, streaming(9e6, true), 1, 0).in_cache);
 
     be_context opencl_on_the_cpu = machine;
     opencl_on_the_cpu.device.is_gpu = false;
-    assert_true(assess(&opencl_on_the_cpu, streaming(5e6, true), 1, 0).in_cache);
+    assert_true(assess(&opencl_on_the_cpu, streaming(9e6, true), 1, 0).in_cache);
 }
 
 static void test_only_rates_beyond_the_hardware_are_impossible(void **state)
@@ -90,6 +134,8 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(test_the_share_is_of_the_nearer_ceiling),
+        cmocka_unit_test(test_reading_and_writing_have_their_own_ceilings),
+        cmocka_unit_test(test_bytes_from_cache_take_no_share_of_the_memory),
         cmocka_unit_test(test_each_side_has_its_own_cache),
         cmocka_unit_test(test_only_rates_beyond_the_hardware_are_impossible),
         cmocka_unit_test(test_unknown_ceilings_accuse_nothing),

@@ -15,7 +15,7 @@
 
 static const be_profile round_card = {
     .name = "Round",
-    .limits = {1e11, {1e12, 1e10}},
+    .limits = {.bandwidth = 1e11, .flops = {1e12, 1e10}},
     .launch_latency = 5e-6,
     .upload_bandwidth = 1e10,
     .download_bandwidth = 5e9,

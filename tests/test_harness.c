@@ -43,8 +43,8 @@ static int set_up(void **state)
     be_attach_device(&rig, open_test_device());
     rig.quick = true;
     // With ceilings in the cache, a lab does not stop to measure them.
-    be_ceilings unknown = be_unknown_ceilings();
-    be_save_ceilings(&rig, &unknown);
+    be_limits high = {1e18, {1e18, 1e18}, 1e18, 1e18};
+    be_save_ceilings(&rig, &(be_ceilings){.host = high, .device = high});
     return 0;
 }
 

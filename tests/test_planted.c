@@ -4,6 +4,7 @@
 //   test_planted ['device sum/*']    only the tests that match
 #include "bench/forecast.h"
 #include "bench/measure.h"
+#include "bench/probes/probes.h"
 #include "labs/11_random/random.h"
 #include "labs/registry.h"
 #include "src/support/embedded.h"
@@ -97,6 +98,8 @@ static bool is_statistical(const be_stage *stage)
 
 static bool is_undetectable(const be_stage *stage, planted_bug bug)
 {
+    if (stage->operation == &be_write_probe) // its answers are all alike, so a shift changes none
+        return bug == ANSWERS_SHIFTED;
     return is_statistical(stage) && (bug == ANSWERS_SHIFTED || bug == ONE_TOO_HIGH);
 }
 
@@ -199,6 +202,8 @@ typedef struct {
 static const kernel_edit kernel_edits[] = {
     {"add", "multi_block", "kernels/add_multi_block.cu", "if (i < n)", "if (i <= n)", 1031},
     {"add", "strided", "kernels/add_strided.cu", "= threadIdx.x;", "= threadIdx.x + 1;", 1031},
+    {"read", "kernel", "kernels/probe_read.cu", "row < 256", "row < 255", 1031},
+    {"write", "kernel", "kernels/probe_write.cu", "if (i < n)", "if (i + 1 < n)", 1031},
     {"fma", "kernel", "kernels/probe_fma.cu", "step < 1024", "step < 1023", 1031},
     {"sum", "tree", "kernels/sum_steps.cu", "i < n ?", "i + 1 < n ?", (1 << 20) + 1},
     {"matmul", "shared_tiles", "kernels/matmul_shared_tiles.cu", "first + x < k",

@@ -105,13 +105,18 @@ def test_a_sweep_shows_spread_caches_and_the_break_even_band(plot):
 
 
 def test_the_roofline_has_both_ceilings_and_the_largest_size(plot):
-    figure = plot(sweep(sizes=[1000, 10**6]))["roofline"]
-    assert "Roofline: add, f32, n = 1,000,000" in texts(figure)
+    figure = plot(sweep(sizes=[1000, 10**8]))["roofline"]
+    assert "Roofline: add, f32, n = 100,000,000" in texts(figure)
     assert {x: y for x, (y, *_) in points(figure, "simd").items()} == pytest.approx({1 / 12: 4})
     for name, bandwidth, peak in [("CPU ceiling", 50, 400), ("GPU ceiling", 300, 8000)]:
         roof = points(figure, name)
         assert any(math.isclose(x, peak / bandwidth) for x in roof)
         assert all(math.isclose(y, min(peak, bandwidth * x)) for x, (y, *_) in roof.items())
+
+
+def test_the_roofline_has_no_slope_in_cache(plot):
+    figure = plot(sweep(sizes=[1000, 10**6]))["roofline"]
+    assert {y for y, *_ in points(figure, "GPU ceiling").values()} == {8000}
 
 
 def test_unknown_flops_give_no_roofline_and_no_bound(plot):

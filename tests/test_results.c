@@ -40,7 +40,13 @@ static const be_context example_context = {
     .seed = UINT64_MAX,
     .quick = true,
     .device = {true, true, "Invented GPU", "cuda", "1.2", 40, 1 << 22, 1ULL << 34, 3.2e11},
-    .ceilings = {{1e10, {2e10, 3e10}}, {4e10, {5e10, NAN}}, 7.5e-6, 6e9, 7e9, true},
+    .ceilings = {{1e10, {2e10, 3e10}, NAN, NAN},
+                 {4e10, {5e10, NAN}, NAN, NAN},
+                 7.5e-6,
+                 6e9,
+                 7e9,
+                 true,
+                 false},
 };
 
 static be_results example(void)
@@ -108,7 +114,9 @@ static void assert_same_context(const be_context *a, const be_context *b)
     SAME_NUMBER(device.peak_bandwidth), SAME_NUMBER(ceilings.launch_latency);
     SAME_NUMBER(ceilings.upload_bandwidth), SAME_NUMBER(ceilings.download_bandwidth);
     SAME_NUMBER(ceilings.host.bandwidth), SAME_NUMBER(ceilings.device.bandwidth);
-    SAME_NUMBER(ceilings.brief);
+    SAME_NUMBER(ceilings.host.read_bandwidth), SAME_NUMBER(ceilings.device.read_bandwidth);
+    SAME_NUMBER(ceilings.host.write_bandwidth), SAME_NUMBER(ceilings.device.write_bandwidth);
+    SAME_NUMBER(ceilings.brief), SAME_NUMBER(ceilings.raised);
     for (int i = 0; i < 2; i++)
         SAME_NUMBER(ceilings.host.flops[i]), SAME_NUMBER(ceilings.device.flops[i]);
 }

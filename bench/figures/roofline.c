@@ -1,19 +1,35 @@
 // The roofline: each stage's speed under the most that memory and arithmetic allow. A sweep is
 // shown at its largest size, where caches and launches matter least.
-#include "bench/ceilings.h"
 #include "bench/figures/figures.h"
+#include "bench/limits.h"
 #include "src/support/units.h"
 
 #include <math.h>
 
 typedef struct {
     const char *label;
-    double bandwidth, flops;
+    double bandwidth, flops; // the bandwidth is infinite where the arrays are in cache
 } roof;
 
-static roof roof_of(const char *label, be_limits limits, be_type dtype)
+// The slope is the rate at which this problem, with its reads and writes, would reach 100%.
+static roof roof_of(const char *label, const be_context *context, bool on_device,
+                    const be_row *like)
 {
-    return (roof){label, limits.bandwidth, limits.flops[dtype]};
+    be_limits limits = be_limits_for(context, on_device);
+    be_limits demand = be_demand_of(context, on_device, like, 1);
+    double slope =
+        isnan(demand.bandwidth) ? INFINITY : like->bytes / be_memory_share(demand, limits);
+    return (roof){label, slope, limits.flops[like->dtype]};
+}
+
+static roof roof_of_card(const be_profile *card, const be_row *like)
+{
+    be_limits most = be_utmost_limits(card);
+    be_row moving = *like;
+    moving.flops = 0;
+    double slope = fmax(most.bandwidth, like->bytes / be_bound_time(card, &moving, false, NULL));
+    bool in_cache = be_beyond_cache(card->cache_bytes, like) == 0;
+    return (roof){NULL, in_cache ? INFINITY : slope, most.flops[like->dtype]};
 }
 
 static bool is_known(roof limits)
@@ -23,33 +39,36 @@ static bool is_known(roof limits)
 
 static void add_roof(be_chart *chart, size_t line, roof limits, double least, double most)
 {
-    const double intensities[] = {least, limits.flops / limits.bandwidth, most};
+    bool is_flat = isinf(limits.bandwidth);
+    const double intensities[] = {
+        least, is_flat ? sqrt(least * most) : limits.flops / limits.bandwidth, most};
     for (size_t i = 0; i < BE_LENGTH(intensities); i++) {
         double flops = fmin(limits.flops, limits.bandwidth * intensities[i]);
         be_chart_add(chart, (be_chart_point){.line = line, .x = intensities[i], .y = flops / 1e9});
     }
-    be_format(chart->lines[line].detail, sizeof chart->lines[line].detail, "%s GB/s, %s GFLOP/s",
-              be_show_number(limits.bandwidth / 1e9).text, be_show_number(limits.flops / 1e9).text);
+    be_format(chart->lines[line].detail, sizeof chart->lines[line].detail, "%s%s, %s GFLOP/s",
+              is_flat ? "in cache" : be_show_number(limits.bandwidth / 1e9).text,
+              is_flat ? "" : " GB/s", be_show_number(limits.flops / 1e9).text);
 }
 
 static void add_roofs(be_chart *chart, const be_context *context, const be_profile *card,
                       const be_row *like)
 {
     enum { HOST, DEVICE, CARD, ROOFS };
-    roof roofs[ROOFS] = {roof_of("CPU ceiling", be_limits_for(context, false), like->dtype)};
+    roof roofs[ROOFS] = {roof_of("CPU ceiling", context, false, like)};
     if (context->device.present)
-        roofs[DEVICE] = roof_of(context->device.is_gpu ? "GPU ceiling" : "OpenCL ceiling",
-                                be_limits_for(context, true), like->dtype);
+        roofs[DEVICE] =
+            roof_of(context->device.is_gpu ? "GPU ceiling" : "OpenCL ceiling", context, true, like);
     if (roofs[DEVICE].bandwidth == roofs[HOST].bandwidth &&
         roofs[DEVICE].flops == roofs[HOST].flops)
         roofs[DEVICE] = (roof){0};
     if (card)
-        roofs[CARD] = roof_of(NULL, be_utmost_limits(card), like->dtype);
+        roofs[CARD] = roof_of_card(card, like);
 
     double least = like->flops / like->bytes;
     double most = least;
     for (size_t i = 0; i < ROOFS; i++) {
-        if (is_known(roofs[i])) {
+        if (is_known(roofs[i]) && !isinf(roofs[i].bandwidth)) {
             least = fmin(least, roofs[i].flops / roofs[i].bandwidth);
             most = fmax(most, roofs[i].flops / roofs[i].bandwidth);
         }
@@ -112,6 +131,6 @@ bool be_roofline_figure(const be_subject *subject, const be_profile *card, be_fi
         be_set_error(&chart.error, BE_UNSUPPORTED, "there are no two stages to compare");
     be_add_footnote(figure, 1,
                     "A ceiling slopes where main memory is the limit, and is flat where arithmetic "
-                    "is. A stage whose arrays fit in a cache can rise above the slope.");
+                    "is. It has no slope when the arrays are in cache.");
     return be_chart_finish(&chart, figure, why);
 }

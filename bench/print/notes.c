@@ -54,13 +54,11 @@ void be_print_speedups(FILE *out, const be_results *results, const be_stage *con
 static void explain_flags(FILE *out, be_assessment any)
 {
     if (any.in_cache)
-        be_print_note(out,
-                      "cache: the arrays fit in the last-level cache, so a stage can pass 100%% "
-                      "of the memory's ceiling. A larger --size measures the memory.");
+        be_print_note(out, "cache: half or more of the arrays fit in the last-level cache, so the "
+                           "memory's ceiling does not apply. A larger --size measures the memory.");
     if (any.impossible)
         be_print_note(out, "OVER: faster than this hardware can go. Suspect a missing wait, work "
-                           "that was optimised away, a wrong count of bytes or flops, or ceilings "
-                           "that lab 0 measured on a busy machine.");
+                           "that was optimised away, or a wrong count of bytes or flops.");
 }
 
 void be_print_caveats(FILE *out, const be_results *results)
@@ -91,6 +89,8 @@ void be_print_caveats(FILE *out, const be_results *results)
                       "WRONG WAY: a mistake made on purpose%s. Its answer is checked, but its "
                       "time feeds no speedup.",
                       has_pointer ? "; ^ points up to its right way" : "");
+    if (results->context.ceilings.raised)
+        be_print_note(out, "A stage outran lab 0's probes, so its speed is this run's ceiling.");
     explain_flags(out, any);
     if (has_withheld)
         be_print_note(out,

@@ -92,7 +92,7 @@ const be_stage be_download_pinned = {"pinned",
                                      .pinned = true};
 
 // A CPU reads a line before it writes it, unseen by a copy's count of bytes. Updating in place
-// wastes no such read, so between them the two probes find the most that the memory can do.
+// wastes no such read, so it finds the most that the memory can read and write at once.
 static be_plan plan_axpy(size_t n, be_type dtype)
 {
     return (be_plan){

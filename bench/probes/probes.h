@@ -6,6 +6,10 @@
 #include "bench/operation.h"
 #include "bench/rig.h"
 
+extern const be_operation be_read_probe, be_write_probe; // one_way.c
+extern const be_stage be_read_on_host, be_read_on_device, be_write_by_loop, be_write_by_memset,
+    be_write_on_device;
+
 extern const be_operation be_copy_probe, be_axpy_probe, be_launch_probe; // memory.c
 extern const be_stage be_copy_on_host, be_copy_on_device, be_axpy_on_host, be_axpy_on_device,
     be_launch_one_thread;
@@ -26,6 +30,7 @@ extern const be_stage be_fma_on_host, be_fma_on_device;
 
 // All of them, grouped by operation with the host's first, and ending with NULL.
 extern const be_stage *const be_probe_stages[];
+enum { BE_MOST_STAGES_OF_A_PROBE = 3 };
 
 // Large enough to defeat this rig's caches and to fill its device, and small enough to fit.
 size_t be_probe_size(const be_rig *rig, const be_operation *probe, be_type dtype, bool brief);

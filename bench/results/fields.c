@@ -58,11 +58,14 @@ const be_field be_ceilings_fields[] = {
     {"upload_bandwidth", BE_FIELD_REAL, AT(be_ceilings, upload_bandwidth)},
     {"download_bandwidth", BE_FIELD_REAL, AT(be_ceilings, download_bandwidth)},
     {"brief", BE_FIELD_FLAG, AT(be_ceilings, brief)},
+    {"raised", BE_FIELD_FLAG, AT(be_ceilings, raised)},
     {0},
 };
 
 const be_field be_limits_fields[] = {
     {"bandwidth", BE_FIELD_REAL, AT(be_limits, bandwidth)},
+    {"read_bandwidth", BE_FIELD_REAL, AT(be_limits, read_bandwidth)},
+    {"write_bandwidth", BE_FIELD_REAL, AT(be_limits, write_bandwidth)},
     {"flops_f32", BE_FIELD_REAL, AT(be_limits, flops[BE_F32])},
     {"flops_f64", BE_FIELD_REAL, AT(be_limits, flops[BE_F64])},
     {0},

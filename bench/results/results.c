@@ -168,7 +168,7 @@ void be_results_free(be_results *results)
 
 be_ceilings be_unknown_ceilings(void)
 {
-    be_limits unknown = {NAN, {NAN, NAN}};
+    be_limits unknown = {NAN, {NAN, NAN}, NAN, NAN};
     return (be_ceilings){.host = unknown,
                          .device = unknown,
                          .launch_latency = NAN,

@@ -59,6 +59,7 @@ typedef struct {
     double launch_latency;
     double upload_bandwidth, download_bandwidth; // the faster of pageable and pinned memory
     bool brief;                                  // measured in passing, rather than by lab 0
+    bool raised;                                 // to a stage that outran the probes
 } be_ceilings;
 
 typedef struct {

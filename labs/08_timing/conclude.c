@@ -49,7 +49,8 @@ static void check_rate(be_text *more, const be_results *results, const be_row *w
 static void check_cache(be_text *more, const be_results *results, const be_row *wrong)
 {
     if (!be_assess(&results->context, wrong).in_cache)
-        be_text_print(more, " These arrays do not fit in the cache, so expect little difference.");
+        be_text_print(
+            more, " Most of these arrays do not fit in the cache, so expect little difference.");
 }
 
 static void price_element(be_text *more, const be_results *results, const be_row *wrong)

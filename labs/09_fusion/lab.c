@@ -1,9 +1,11 @@
 // Lab 9: what does it cost to run an expression one operation at a time?
+#include "bench/ceilings.h"
 #include "labs/09_fusion/fusion.h"
 
 #include "bench/print/print.h"
 
 #include <float.h>
+#include <math.h>
 
 static void compare_libraries(FILE *out, const be_results *results)
 {
@@ -39,10 +41,14 @@ static void print_saving(FILE *out, const be_results *results, const char *stage
 static void print_memory_share(FILE *out, const be_results *results)
 {
     const be_row *unfused = be_stage_row(results, "unfused");
-    double ceiling = results->context.ceilings.device.bandwidth;
-    if (!unfused || !(ceiling > 0))
+    if (!unfused)
         return;
-    double share = be_number_of(unfused, "bytes_moved") / be_median(unfused, BE_CALL) / ceiling;
+    be_row moved = *unfused;
+    moved.bytes = be_number_of(unfused, "bytes_moved");
+    be_assessment seen = be_assess(&results->context, &moved);
+    double share = seen.share;
+    if (seen.in_cache || isnan(share))
+        return;
     be_print_note(out, "Counting its temporaries, unfused uses %.0f%% of the device's bandwidth%s.",
                   100 * share, share < 0.5 ? ", so bytes are not what limits it" : "");
 }

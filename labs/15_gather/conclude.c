@@ -122,15 +122,16 @@ static void ask_about_sparse(FILE *out, const be_results *results, const be_row 
 static void print_device_ratios(FILE *out, const be_results *results)
 {
     const be_row *fused = row_of(results, &gather_device_fused);
-    double ceiling = be_limits_for(&results->context, true).bandwidth;
     // A streamed stage is limited by the link instead.
-    if (results->context.device.is_gpu && fused && ceiling > 0 &&
-        !be_find_parameter(fused, "streamed_bytes")) {
+    if (results->context.device.is_gpu && fused && !be_find_parameter(fused, "streamed_bytes")) {
         be_assessment seen = be_assess(&results->context, fused);
-        be_print_note(out, "%s reads %s GB/s, which is %.0f%% of the measured bandwidth%s.",
-                      fused->stage, be_show_number(seen.bandwidth / 1e9).text,
-                      100 * seen.bandwidth / ceiling,
-                      seen.in_cache ? ", but from cache: raise --size" : "");
+        if (seen.in_cache)
+            be_print_note(out, "%s reads %s GB/s, but from cache: raise --size.", fused->stage,
+                          be_show_number(seen.bandwidth / 1e9).text);
+        else if (!isnan(seen.share))
+            be_print_note(out, "%s reads %s GB/s, which is %.0f%% of the measured bandwidth.",
+                          fused->stage, be_show_number(seen.bandwidth / 1e9).text,
+                          100 * seen.share);
     }
     be_text list = {0};
     compare(&list, results, &gather_device_stored, &gather_cusparse);

@@ -7,8 +7,10 @@
 #include <breakeven/device.h>
 
 typedef struct {
-    double bandwidth; // bytes a second
+    double bandwidth; // bytes a second, read and written together
     double flops[2];  // a second, by BE_F32 and BE_F64
+    // The most of those bytes that can go each way. Unknown unless they are above 0.
+    double read_bandwidth, write_bandwidth;
 } be_limits;
 
 typedef struct {

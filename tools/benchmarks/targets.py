@@ -30,6 +30,7 @@ class Target:
     ratio: Callable[[Results], float]
     least: float
     ranks: int = 1
+    needs_ceilings: bool = False
 
     def launcher(self) -> list[str]:
         return ["mpirun", "-n", str(self.ranks)] if self.ranks > 1 else []
@@ -52,10 +53,25 @@ def speedup(stage: str, over: str) -> Callable[[Results], float]:
 
 
 def share_of_bandwidth(stage: str) -> Callable[[Results], float]:
+    """Of the nearest of the memory's three ceilings. Neither the cache nor a ceiling that reads
+    low may lift it."""
+
     def share(results: Results) -> float:
         nanoseconds, entry = fastest(results, stage)
-        ceiling = results["context"]["ceilings"]["host"]["bandwidth"]
-        return float(entry["bytes"] / (1e-9 * nanoseconds) / ceiling)
+        if not 0 < 8 * results["context"]["last_cache_bytes"] <= entry["working_set"]:
+            raise LookupError("the arrays are not known to be 8 times the cache")
+        written = entry["bytes_out"] / (entry["bytes_in"] + entry["bytes_out"])
+        parts = {"read_bandwidth": 1 - written, "write_bandwidth": written, "bandwidth": 1}
+        rate = entry["bytes"] / (1e-9 * nanoseconds)
+        shares = []
+        for name, part in parts.items():
+            known = [probed[name] for probed in results["probed"] if probed[name]]
+            if not known:
+                raise LookupError("the machine was too busy for lab 0")
+            shares.append(rate * part / max(known))
+        if max(shares) > 1.1:
+            raise LookupError("lab 0's ceilings read low")
+        return float(max(shares))
 
     return share
 
@@ -84,21 +100,33 @@ TARGETS = [
         18,
     ),
     *(
-        Target(f"`add3d`: {claim}", f"lab7 --device none --layout {layout}", ratio, least)
-        for layout in ("row", "column")
-        for claim, ratio, least in (
-            ("`cpu_auto` over the best fixed order", speedup("cpu_auto", "cpu_???"), 0.91),
-            ("best order over the measured bandwidth", share_of_bandwidth("cpu_???"), 0.85),
+        Target(
+            "`add3d`: `cpu_auto` over the best fixed order",
+            f"lab7 --device none --layout {layout}",
+            speedup("cpu_auto", "cpu_???"),
+            0.91,
         )
+        for layout in ("row", "column")
+    ),
+    *(
+        Target(
+            "`add3d`: best order over the memory's ceiling",
+            f"lab7 --device none --layout {layout} --size 320 --stage {stage}",
+            share_of_bandwidth(stage),
+            0.85,
+            needs_ceilings=True,
+        )
+        for layout, stage in (("row", "cpu_ijk"), ("column", "cpu_kji"))
     ),
     Target("`fusion`: `simd` over `serial`", "lab9", speedup("simd", "serial"), 4),
     Target("`fusion`: a cached map over `openmp`", "lab9", speedup("array_map", "openmp"), 0.91),
     Target("`fusion`: `fused` over `by_hand`", "lab9", speedup("fused", "by_hand"), 0.91),
     Target(
-        "`sum`: best loop over the measured bandwidth",
+        "`sum`: best loop over the memory's ceiling",
         "lab10 --operation sum --stage simd,openmp --size 2^27 --device none",
         share_of_bandwidth("simd,openmp"),
         0.85,
+        needs_ceilings=True,
     ),
     Target(
         "`matmul`: `blocked` over OpenBLAS",
@@ -194,6 +222,18 @@ def run_lab(programs: Path, command: str, launcher: Sequence[str] = ()) -> Resul
     return results
 
 
+def run_target(programs: Path, target: Target, count: int) -> list[Results]:
+    """Lab 0 runs in turns with a lab that is set against its ceilings, and its best figures
+    serve every run."""
+    runs: list[Results] = []
+    probed: list[dict[str, float | None]] = []
+    for _ in range(count):
+        if target.needs_ceilings:
+            probed.append(run_lab(programs, "lab0 --device none")["context"]["ceilings"]["host"])
+        runs.append({**run_lab(programs, target.command, target.launcher()), "probed": probed})
+    return runs
+
+
 def describe(target: Target, runs: list[Results]) -> str:
     try:
         ratios = sorted(map(target.ratio, runs))
@@ -221,10 +261,7 @@ def main() -> int:
             continue
         try:
             if command not in runs and can_start(options.programs, target):
-                runs[command] = [
-                    run_lab(options.programs, target.command, target.launcher())
-                    for _ in range(options.runs)
-                ]
+                runs[command] = run_target(options.programs, target, options.runs)
         except (OSError, subprocess.CalledProcessError) as why:
             print(f"targets: {why}", file=sys.stderr)
             return 1
