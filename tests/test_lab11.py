@@ -11,7 +11,7 @@ def measure(run, load):
     """Runs the lab, and gives its output, an entry for each stage, and why the rest did not run."""
 
     def run_lab(*arguments, **options):
-        done = run("lab11", "--quick", *arguments, **options)
+        done = run("lab11", "--quick", "--json=results/lab11.json", *arguments, **options)
         assert max(map(len, done.stdout.splitlines())) <= 100
         results = load("results/lab11.json")
         entries = {(e["operation"], e["stage"]): e for e in results["benchmarks"]}

@@ -22,7 +22,6 @@ static void share_out(const be_data *d, void (*solve)(const be_data *, size_t fi
 
 #define BE_TEMPLATE "labs/06_kepler/loops.h"
 #include "src/support/each_real.h"
-#include "src/support/outputs.h"
 
 void kepler_launch_textbook(be_device *gpu, const be_data *d)
 {
@@ -133,9 +132,7 @@ static const be_flag flags[] = {
 static bool solve_file(const be_rig *rig, const be_options *options, FILE *out, be_error *error)
 {
     (void)options;
-    const be_files files = {.outputs = {{.flag = "--output", .path = output}}, .inputs = {input}};
-    return be_check_outputs(&files, error) &&
-           solve_kepler_file(input, output, rig->threads, out, error);
+    return solve_kepler_file(input, output, rig->threads, out, error);
 }
 
 // A flag that was given, and that solving a file would ignore; or NULL.

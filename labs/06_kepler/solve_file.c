@@ -5,6 +5,7 @@
 #include "src/support/csv.h"
 #include "src/support/digits.h"
 #include "src/support/file.h"
+#include "src/support/outputs.h"
 
 #include <breakeven/kepler.h>
 
@@ -113,7 +114,8 @@ bool solve_kepler_file(const char *input, const char *output, int threads, FILE 
                        be_error *error)
 {
     orbits all = {.threads = threads > 1 ? threads : 1};
-    bool solved = read_orbits(input, &all, error) &&
+    const be_files files = {.outputs = {{.flag = "--output", .path = output}}, .inputs = {input}};
+    bool solved = read_orbits(input, &all, error) && be_check_outputs(&files, error) &&
                   (output ? be_write_stream(output, write_solved, &all, error)
                           : write_solved(out, &all, error));
     free(all.M);
