@@ -53,6 +53,7 @@ bool be_is_left_out(const be_contest *contest, size_t size)
 bool be_list_withheld(const be_results *results, be_question question, be_contest *contest)
 {
     contest->withheld = calloc(results->row_count + 1, sizeof(const be_row *));
+    contest->withheld_count = 0;
     if (!contest->withheld)
         return false;
     for (size_t i = 0; i < results->row_count; i++) {

@@ -16,22 +16,32 @@ static inline void TYPED(add_run)(real *c, const real *a, const real *b, size_t 
     }
 }
 
+static inline void TYPED(add_row)(const be_data *d, const walk *route, size_t first, size_t second)
+{
+    size_t start = first * route->first.stride + second * route->second.stride;
+    size_t left = route->end - start;
+    size_t steps = route->last.extent < left ? route->last.extent : left;
+    real *c = d->host[ADD3D_C];
+    const real *a = d->host[ADD3D_A];
+    const real *b = d->host[ADD3D_B];
+    TYPED(add_run)(c + start, a + start, b + start, steps, route->last.stride);
+    BE_KEEP_SCALAR();
+}
+
 // A compiler that knew the strides might interchange these loops, and hide the lesson. They are
 // known only at run time, and BE_KEEP_SCALAR() pins the order of the iterations that hold it.
 static void TYPED(on_cpu)(const be_data *d)
 {
-    real *c = d->host[ADD3D_C];
-    const real *a = d->host[ADD3D_A];
-    const real *b = d->host[ADD3D_B];
     const walk route = ((const traversal *)d->state)->route;
-    // Waking threads for a tiny array would take longer than the sums, and flatter a GPU.
-#pragma omp parallel for collapse(2) schedule(static) firstprivate(route) if (route.end > 16384)
+    // For a tiny array, even asking OpenMP for one thread takes longer than the sums.
+    if (route.end <= 16384) {
+        for (size_t first = 0; first < route.first.extent; first++)
+            for (size_t second = 0; second < route.second.extent; second++)
+                TYPED(add_row)(d, &route, first, second);
+        return;
+    }
+#pragma omp parallel for collapse(2) schedule(static) firstprivate(route)
     for (size_t first = 0; first < route.first.extent; first++)
-        for (size_t second = 0; second < route.second.extent; second++) {
-            size_t start = first * route.first.stride + second * route.second.stride;
-            size_t left = route.end - start;
-            size_t steps = route.last.extent < left ? route.last.extent : left;
-            TYPED(add_run)(c + start, a + start, b + start, steps, route.last.stride);
-            BE_KEEP_SCALAR();
-        }
+        for (size_t second = 0; second < route.second.extent; second++)
+            TYPED(add_row)(d, &route, first, second);
 }
