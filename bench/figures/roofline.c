@@ -22,14 +22,17 @@ static roof roof_of(const char *label, const be_context *context, bool on_device
     return (roof){label, slope, limits.flops[like->dtype]};
 }
 
+// The slope is what the bound allows the bytes alone.
 static roof roof_of_card(const be_profile *card, const be_row *like)
 {
     be_limits most = be_utmost_limits(card);
     be_row moving = *like;
     moving.flops = 0;
-    double slope = fmax(most.bandwidth, like->bytes / be_bound_time(card, &moving, false, NULL));
-    bool in_cache = be_beyond_cache(card->cache_bytes, like) == 0;
-    return (roof){NULL, in_cache ? INFINITY : slope, most.flops[like->dtype]};
+    be_profile instant = *card;
+    instant.least_latency = 0;
+    double slope =
+        fmax(most.bandwidth, like->bytes / be_bound_time(&instant, &moving, false, NULL));
+    return (roof){NULL, slope, most.flops[like->dtype]};
 }
 
 static bool is_known(roof limits)

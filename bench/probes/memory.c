@@ -49,11 +49,9 @@ const be_operation be_download_probe = COPY_PROBE("download", "device to host", 
 static void copy_on_host(const be_data *d)
 {
     size_t size = be_type_size(d->dtype);
-    size_t threads = (size_t)d->threads;
 #pragma omp parallel for schedule(static)
-    for (size_t t = 0; t < threads; t++) {
-        size_t first = d->n * t / threads * size;
-        size_t end = d->n * (t + 1) / threads * size;
+    for (int t = 0; t < d->threads; t++) {
+        size_t first = size * be_piece_start(d, t), end = size * be_piece_start(d, t + 1);
         memcpy((char *)d->host[Y] + first, (const char *)d->host[X] + first, end - first);
     }
 }

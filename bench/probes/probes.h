@@ -32,6 +32,12 @@ extern const be_stage be_fma_on_host, be_fma_on_device;
 extern const be_stage *const be_probe_stages[];
 enum { BE_MOST_STAGES_OF_A_PROBE = 3 };
 
+// The first element of a thread's piece, where each takes an equal one.
+static inline size_t be_piece_start(const be_data *d, int thread)
+{
+    return d->n * (size_t)thread / (size_t)d->threads;
+}
+
 // Large enough to defeat this rig's caches and to fill its device, and small enough to fit.
 size_t be_probe_size(const be_rig *rig, const be_operation *probe, be_type dtype, bool brief);
 
