@@ -234,9 +234,10 @@ static bool begin(lab_run *run, int argc, char **argv, int *status)
     bool ready =
         (!options->against || be_load_profile(options->against, &run->card, &run->error)) &&
         open_rig(run) && plan_simulation(run);
-    if (!ready || !be_plan_saving(run->lab, options, &run->saving, &run->error) ||
+    if (!ready ||
         !(options->break_even ? be_check_break_even(&run->rig, options, &run->error)
-                              : be_visit_cases(cases_of(run), check_fit, run))) {
+                              : be_visit_cases(cases_of(run), check_fit, run)) ||
+        !be_plan_saving(run->lab, options, &run->saving, &run->error)) {
         *status = be_exit_status(&run->error);
         return false;
     }

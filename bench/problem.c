@@ -2,7 +2,6 @@
 
 #include "src/support/cache.h"
 #include "src/support/pages.h"
-#include "src/support/sizes.h"
 #include "src/support/units.h"
 
 #include <math.h>
@@ -301,26 +300,26 @@ void be_rewind_problem(be_problem *problem, const be_stage *stage)
     }
 }
 
-void be_stir_problem(be_problem *problem, const be_stage *stage)
+bool be_snapshot_problem(const be_problem *problem, const be_stage *stage, be_problem *worn)
 {
+    be_error error = {0};
+    *worn = *problem;
     for (int i = 0; i < problem->operand_count; i++) {
-        const be_storage *storage = &problem->storage[i];
-        char *array = problem->data.host[i];
-        if (!storage->initial)
+        be_storage *storage = &worn->storage[i];
+        if (!storage->initial || !(storage->initial = allocate(storage->bytes, &error)))
             continue;
         if (stage->device && !stage->writes_host)
-            be_download(problem->rig->gpu, array, problem->data.device[i]);
-        for (size_t at = 0; at < storage->bytes; at += BE_PAGE_BYTES) {
-            char kept[BE_PAGE_BYTES];
-            size_t bytes = be_smaller(storage->bytes - at, sizeof kept);
-            memcpy(kept, array + at, bytes);
-            memcpy(array + at, (const char *)storage->initial + at, bytes);
-            __asm__ volatile("" : : : "memory"); // or the compiler would drop all three copies
-            memcpy(array + at, kept, bytes);
-        }
-        if (stage->device)
-            be_upload(problem->rig->gpu, problem->data.device[i], array);
+            be_download(problem->rig->gpu, storage->initial, problem->data.device[i]);
+        else
+            memcpy(storage->initial, problem->data.host[i], storage->bytes);
     }
+    return error.status == BE_OK;
+}
+
+void be_free_snapshot(be_problem *worn)
+{
+    for (int i = 0; i < worn->operand_count; i++)
+        free(worn->storage[i].initial);
 }
 
 bool be_works_in_place(const be_problem *problem)

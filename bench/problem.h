@@ -51,8 +51,10 @@ void be_free_problem(be_problem *problem);
 void be_reset_problem(be_problem *problem, const be_stage *stage);
 // Only restores the in-place operands.
 void be_rewind_problem(be_problem *problem, const be_stage *stage);
-// Leaves their values as they are, and the caches as a rewind would.
-void be_stir_problem(be_problem *problem, const be_stage *stage);
+// Makes `worn` share the problem's arrays, but rewind to the values that they hold now. Free it
+// even if this fails, which is for want of memory.
+bool be_snapshot_problem(const be_problem *problem, const be_stage *stage, be_problem *worn);
+void be_free_snapshot(be_problem *worn);
 bool be_works_in_place(const be_problem *problem);
 // Moves the host's arrays into pinned memory, or back. Reset the problem afterwards.
 void be_pin_problem(be_problem *problem, bool pinned);

@@ -9,10 +9,10 @@ static const double slow_seconds = 0.04;
 // Beside one this long, it costs little to be timed alone.
 static const double long_seconds = 0.002;
 
-// The functions of a job take this, and the trial's own take its first member.
+// What the functions of a job take.
 typedef struct {
     be_trial *trial;
-    bool rewinds;
+    be_problem *rewound;                 // before each call; NULL for none
     double copy_seconds, kernel_seconds; // of a slow call
 } timed_trial;
 
@@ -56,8 +56,8 @@ static void get_ready(void *context)
 {
     const timed_trial *self = context;
     const be_trial *trial = self->trial;
-    if (self->rewinds)
-        be_rewind_problem(trial->problem, trial->stage);
+    if (self->rewound)
+        be_rewind_problem(self->rewound, trial->stage);
     if (trial->stage->before_call) {
         trial->stage->before_call(trial->gpu, &trial->data);
         be_wait(trial->gpu);
@@ -67,7 +67,7 @@ static void get_ready(void *context)
 static be_job job_of(timed_trial *self, void (*timed)(void *))
 {
     const be_stage *stage = self->trial->stage;
-    bool is_single = self->rewinds || stage->before_call || stage->skips_wait;
+    bool is_single = self->rewound || stage->before_call || stage->skips_wait;
     return (be_job){self, timed, can_go_on, .before = is_single ? get_ready : NULL};
 }
 
@@ -115,12 +115,12 @@ static void copy_out(void *context)
 
 static be_sample sample_slow_call(be_trial *trial)
 {
-    timed_trial self = {trial, .rewinds = true, NAN, NAN};
+    timed_trial self = {trial, trial->problem, NAN, NAN};
     be_job job = {&self, call, can_go_on, .before = get_ready};
     if (trial->gpu)
         job = (be_job){&self, launch_between_events, can_go_on, .before = copy_in, copy_out};
     be_watch *watch = start_watch(trial);
-    be_sample sample = sample_of(be_time_job(&job, watch, 0, 0));
+    be_sample sample = sample_of(be_time_job(&job, watch, 0, NAN));
     be_end_watch(watch);
     sample.kernel_time = self.kernel_seconds;
     sample.round_trip_time = sample.time + self.copy_seconds;
@@ -166,7 +166,7 @@ static be_sample sample_calls(timed_trial *self, double seconds)
 
 bool be_take_sample(be_trial *trial, double sample_seconds, be_manner manner, be_sample *sample)
 {
-    timed_trial self = {.trial = trial, .rewinds = manner.rewinds};
+    timed_trial self = {.trial = trial, .rewound = manner.rewinds ? trial->problem : NULL};
     *sample = manner.is_slow ? sample_slow_call(trial) : sample_calls(&self, sample_seconds);
     if (sample->iterations && isnan(sample->time))
         be_set_error(&trial->error, BE_FAILED, "Google Benchmark gave no reading");
@@ -175,57 +175,63 @@ bool be_take_sample(be_trial *trial, double sample_seconds, be_manner manner, be
 
 // --- In-place work, whose repeats run on its own output
 
-static void stir(void *self)
+static bool is_near_1(double ratio)
 {
-    const be_trial *trial = ((timed_trial *)self)->trial;
-    be_stir_problem(trial->problem, trial->stage);
+    return fabs(log(ratio)) <= log(1.1);
 }
 
-// Of three single calls, each after `before`. They are NaN if the machine was too busy.
-typedef struct {
-    double least, median;
-} single_calls;
-
-static single_calls time_singly(timed_trial *self, void (*before)(void *))
+// One call, after a rewind of `from`. NaN if the machine was too busy.
+static double time_from(be_trial *trial, be_problem *from, be_watch *watch)
 {
-    be_job job = {self, call, can_go_on, .before = before};
-    be_watch *watch = start_watch(self->trial);
-    double times[3] = {NAN, NAN, NAN};
-    for (size_t i = 0; i < BE_LENGTH(times); i++) {
-        times[i] = be_time_job(&job, watch, 0, 0).seconds;
-        if (isnan(times[i]))
+    timed_trial self = {.trial = trial, .rewound = from};
+    be_job job = job_of(&self, call);
+    return be_time_job(&job, watch, 0, trial->check_seconds).seconds;
+}
+
+// Calls on the input take turns with calls on what repeats have made of it. Both follow the same
+// copy, and so find the same caches. Noise only adds time, so the quickest of each are compared.
+static double cost_of_repeats(be_trial *trial, be_problem *worn)
+{
+    enum { FEWEST_PAIRS = 2, MOST_PAIRS = 12 };
+    const double clock_seconds =
+        300e-9; // a call much shorter than this is mostly the clock's noise
+    double on_input = INFINITY, on_output = INFINITY, ratio = NAN;
+    be_watch *watch = start_watch(trial);
+    for (int pair = 0; pair < MOST_PAIRS && !(pair >= FEWEST_PAIRS && is_near_1(ratio)); pair++) {
+        double fresh = time_from(trial, trial->problem, watch);
+        double repeated = time_from(trial, worn, watch);
+        if (isnan(fresh + repeated) && pair < FEWEST_PAIRS)
             break;
+        on_input = fmin(on_input, fresh);
+        on_output = fmin(on_output, repeated);
+        ratio = pair + 1 < FEWEST_PAIRS ? NAN
+                                        : (on_output + clock_seconds) / (on_input + clock_seconds);
     }
     be_end_watch(watch);
-    if (isnan(times[2]))
-        return (single_calls){NAN, NAN};
-    double median = be_quantile(times, BE_LENGTH(times), 0.5);
-    return (single_calls){times[0], median};
+    return ratio;
 }
 
-// Sets calls on the input against calls on what a sample's worth of repeats has made of it. Chance
-// seldom makes unlike calls look alike, so one agreement in several tries is enough. Arithmetic on
-// infinities and denormals has a speed of its own, even if only for a while.
+// Arithmetic on infinities and denormals has a speed of its own, even if only for a while.
 static bool find_whether_to_rewind(be_trial *trial, double sample_seconds, bool *rewinds)
 {
-    const double margin = 1.1, clock_seconds = 50e-9;
-    timed_trial self = {.trial = trial, .rewinds = true};
+    be_watch *watch = start_watch(trial);
+    double first = time_from(trial, trial->problem, watch);
+    be_end_watch(watch);
     *rewinds = true;
-    for (int tries = 0; tries < 4 && *rewinds; tries++) {
-        single_calls fresh = time_singly(&self, get_ready);
-        if (!(fresh.least < long_seconds))
-            return !isnan(fresh.least);
-        be_job repeats = job_of(&self, call);
-        be_warm_up(&repeats, 2 * sample_seconds);
-        if (be_has_drifted(trial))
-            return true;
-        single_calls worn = time_singly(&self, stir);
-        if (isnan(worn.least))
-            return false;
-        *rewinds = fresh.least > margin * worn.median + clock_seconds ||
-                   worn.least > margin * fresh.median + clock_seconds;
-    }
-    return true;
+    if (!(first < long_seconds))
+        return !isnan(first);
+    timed_trial self = {.trial = trial};
+    be_job repeats = job_of(&self, call);
+    be_warm_up(&repeats, 1.5 * sample_seconds);
+    if (be_has_drifted(trial))
+        return true;
+    be_problem worn;
+    double ratio = be_snapshot_problem(trial->problem, trial->stage, &worn)
+                       ? cost_of_repeats(trial, &worn)
+                       : 0;
+    be_free_snapshot(&worn);
+    *rewinds = !is_near_1(ratio);
+    return !isnan(ratio);
 }
 
 // A check that was slow may only have had to compile.

@@ -4,6 +4,8 @@
 #include "bench/timing/sampler.h"
 #include "src/device/sim/control.h"
 
+#include <math.h>
+
 enum { WARM_UP_RUNS = 256 };
 static const be_effort effort = {.rounds = 7, .seconds = 0.4, .once_beyond = 2};
 
@@ -40,7 +42,7 @@ static double take_turn(void *context, size_t who, size_t round)
     be_watch *watch = be_watch_threads(!side->gpu                     ? BE_ON_HOST
                                        : self->job->rig.device.is_gpu ? BE_ON_GPU
                                                                       : BE_ON_CPU_DEVICE);
-    be_timing read = be_time_job(&whole, watch, 0, 0);
+    be_timing read = be_time_job(&whole, watch, 0, NAN);
     be_end_watch(watch);
     be_sample sample = {1, read.seconds, read.cpu, read.seconds, read.seconds, round + 1};
     if (read.calls && be_add_sample(&side->times, sample, self->error))

@@ -9,8 +9,10 @@
 static const double most_lost = 0.1;
 // A thread that shares a core gets it for a few milliseconds at a time, which hold several of
 // these.
-static const double short_burst = 0.00025;
-static const double patience = 0.04; // seconds of disturbed bursts, before the turn is given up
+static const double short_burst = 0.00025, short_call = 0.001;
+// The seconds of disturbed bursts after which the threads are placed anew, and after which the turn
+// is given up. Only a call that fits between two interruptions is worth many tries.
+static const double placing_seconds = 0.02, patience = 0.04, patience_with_short_calls = 0.16;
 
 double be_warm_up(const be_job *job, double seconds)
 {
@@ -66,33 +68,40 @@ static burst run_burst(const be_job *job, be_watch *watch, size_t calls)
     return made;
 }
 
+// On a quiet machine the first burst is the sample. Otherwise it is the quickest of several
+// undisturbed ones, because a burst that follows a stall finds its caches cold.
 be_timing be_time_job(const be_job *job, be_watch *watch, double seconds, double call_seconds)
 {
+    enum { FEWEST_AFTER_A_STALL = 2, PLENTY = 16 };
+    const be_timing none = {0, NAN, NAN};
     bool is_single = job->before || job->after || seconds == 0;
-    be_timing sum = {0};
+    be_timing best = none;
+    int good_bursts = 0;
     double length = seconds, kept = 0, wasted = 0, wasted_here = 0;
     while (job->can_go_on(job->context)) {
         size_t calls = is_single ? 1 : (size_t)ceil(length / fmax(call_seconds, 1e-9));
         burst made = run_burst(job, watch, calls);
+        bool is_short = call_seconds < short_call;
         if (made.lost <= most_lost * made.seconds) {
-            sum.calls += calls;
-            sum.seconds += (double)calls * made.reading.real;
-            sum.cpu += (double)calls * made.reading.cpu;
-            call_seconds = made.reading.real;
+            if (!(best.seconds <= made.reading.real))
+                best = (be_timing){calls, made.reading.real, made.reading.cpu};
+            call_seconds = best.seconds;
             kept += made.seconds;
+            good_bursts++;
+            wasted_here = 0;
             if (is_single || kept >= seconds / 2)
-                break;
+                return best;
             continue;
         }
-        length = fmin(length, short_burst);
+        length = fmin(length / 2, short_burst);
         wasted += made.seconds;
-        if (wasted > patience)
-            break;
         wasted_here += made.seconds;
-        if (wasted_here > patience / 4) { // another placing of the threads may do better
+        if (wasted > (is_short && good_bursts < PLENTY ? patience_with_short_calls : patience))
+            return good_bursts >= (is_short ? FEWEST_AFTER_A_STALL : 1) ? best : none;
+        if (wasted_here > placing_seconds) {
             be_spread_threads(watch);
             wasted_here = 0;
         }
     }
-    return (be_timing){sum.calls, sum.seconds / (double)sum.calls, sum.cpu / (double)sum.calls};
+    return none;
 }

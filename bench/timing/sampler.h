@@ -34,6 +34,7 @@ typedef struct {
 double be_warm_up(const be_job *job, double seconds);
 // Averages calls that last about `seconds` in all, of which each is expected to take
 // `call_seconds`.
+// With 0 seconds it times one call, whose length may then be NaN.
 be_timing be_time_job(const be_job *job, be_watch *watch, double seconds, double call_seconds);
 
 // --- rounds.c: who takes a sample when

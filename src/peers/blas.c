@@ -14,9 +14,9 @@ static void *open_library(void)
         "/opt/homebrew/opt/openblas/lib/libopenblas.dylib",
         "/usr/local/opt/openblas/lib/libopenblas.dylib",
     };
-    // Its idle threads spin for 2^this cycles: about 2 ms, where its default would keep the
-    // cores from the next stage for tens of ms.
-    setenv("OPENBLAS_THREAD_TIMEOUT", "22", 0);
+    // Its idle threads spin for 2^this cycles: about 25 ms, which outlasts interruptions by
+    // another program. Its default would keep the cores from the next stage for 100 ms.
+    setenv("OPENBLAS_THREAD_TIMEOUT", "26", 0);
     be_affinity before =
         be_unbind_thread(); // it counts the CPUs and starts its threads as it loads
     void *library = NULL;
