@@ -175,11 +175,6 @@ bool be_take_sample(be_trial *trial, double sample_seconds, be_manner manner, be
 
 // --- In-place work, whose repeats run on its own output
 
-static bool is_near_1(double ratio)
-{
-    return fabs(log(ratio)) <= log(1.1);
-}
-
 // One call, after a rewind of `from`. NaN if the machine was too busy.
 static double time_from(be_trial *trial, be_problem *from, be_watch *watch)
 {
@@ -189,49 +184,40 @@ static double time_from(be_trial *trial, be_problem *from, be_watch *watch)
 }
 
 // Calls on the input take turns with calls on what repeats have made of it. Both follow the same
-// copy, and so find the same caches. Noise only adds time, so the quickest of each are compared.
-static double cost_of_repeats(be_trial *trial, be_problem *worn)
+// copy, and so find the same caches. A busy machine only adds time, so the quickest are compared.
+static bool repeats_cost_the_same(be_trial *trial, be_problem *worn)
 {
-    enum { FEWEST_PAIRS = 2, MOST_PAIRS = 12 };
-    const double clock_seconds =
-        300e-9; // a call much shorter than this is mostly the clock's noise
-    double on_input = INFINITY, on_output = INFINITY, ratio = NAN;
-    be_watch *watch = start_watch(trial);
-    for (int pair = 0; pair < MOST_PAIRS && !(pair >= FEWEST_PAIRS && is_near_1(ratio)); pair++) {
-        double fresh = time_from(trial, trial->problem, watch);
-        double repeated = time_from(trial, worn, watch);
-        if (isnan(fresh + repeated) && pair < FEWEST_PAIRS)
-            break;
-        on_input = fmin(on_input, fresh);
-        on_output = fmin(on_output, repeated);
-        ratio = pair + 1 < FEWEST_PAIRS ? NAN
-                                        : (on_output + clock_seconds) / (on_input + clock_seconds);
+    enum { FEWEST_PAIRS = 2, MOST_PAIRS = 16 };
+    const double margin = 1.1, clock_seconds = 30e-9;
+    double on_input = INFINITY, on_output = INFINITY;
+    for (int pairs = 1; pairs <= MOST_PAIRS; pairs++) {
+        on_input = fmin(on_input, time_from(trial, trial->problem, NULL));
+        on_output = fmin(on_output, time_from(trial, worn, NULL));
+        double longer = fmax(on_input, on_output);
+        if (pairs >= FEWEST_PAIRS && longer < long_seconds &&
+            longer <= margin * fmin(on_input, on_output) + clock_seconds)
+            return true;
     }
-    be_end_watch(watch);
-    return ratio;
+    return false;
 }
 
 // Arithmetic on infinities and denormals has a speed of its own, even if only for a while.
-static bool find_whether_to_rewind(be_trial *trial, double sample_seconds, bool *rewinds)
+static bool needs_rewinding(be_trial *trial, double sample_seconds)
 {
-    be_watch *watch = start_watch(trial);
-    double first = time_from(trial, trial->problem, watch);
+    be_watch *watch = start_watch(trial); // which places the threads, if they stall
+    bool needs = time_from(trial, trial->problem, watch) >= long_seconds;
+    if (!needs) {
+        timed_trial self = {.trial = trial};
+        be_job repeats = job_of(&self, call);
+        be_warm_up(&repeats, 1.5 * sample_seconds);
+        be_problem worn = {0};
+        needs = be_has_drifted(trial) ||
+                !be_snapshot_problem(trial->problem, trial->stage, &worn) ||
+                !repeats_cost_the_same(trial, &worn);
+        be_free_snapshot(&worn);
+    }
     be_end_watch(watch);
-    *rewinds = true;
-    if (!(first < long_seconds))
-        return !isnan(first);
-    timed_trial self = {.trial = trial};
-    be_job repeats = job_of(&self, call);
-    be_warm_up(&repeats, 1.5 * sample_seconds);
-    if (be_has_drifted(trial))
-        return true;
-    be_problem worn;
-    double ratio = be_snapshot_problem(trial->problem, trial->stage, &worn)
-                       ? cost_of_repeats(trial, &worn)
-                       : 0;
-    be_free_snapshot(&worn);
-    *rewinds = !is_near_1(ratio);
-    return !isnan(ratio);
+    return needs;
 }
 
 // A check that was slow may only have had to compile.
@@ -242,7 +228,8 @@ bool be_find_manner(be_trial *trial, double sample_seconds, be_manner *manner, b
             return false;
         manner->is_slow = fmax(sample->time, sample->kernel_time) >= slow_seconds;
     }
-    manner->is_known = manner->is_slow || !be_works_in_place(trial->problem) ||
-                       find_whether_to_rewind(trial, sample_seconds, &manner->rewinds);
-    return be_trial_ok(trial) && manner->is_known;
+    manner->is_known = true;
+    manner->rewinds = !manner->is_slow && be_works_in_place(trial->problem) &&
+                      needs_rewinding(trial, sample_seconds);
+    return be_trial_ok(trial);
 }

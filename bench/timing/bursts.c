@@ -12,7 +12,8 @@ static const double most_lost = 0.1;
 static const double short_burst = 0.00025, short_call = 0.001;
 // The seconds of disturbed bursts after which the threads are placed anew, and after which the turn
 // is given up. Only a call that fits between two interruptions is worth many tries.
-static const double placing_seconds = 0.02, patience = 0.04, patience_with_short_calls = 0.16;
+static const double placing_seconds = 0.012, patience = 0.04, patience_with_short_calls = 0.1;
+enum { PLENTY_OF_BURSTS = 16 };
 
 double be_warm_up(const be_job *job, double seconds)
 {
@@ -41,12 +42,13 @@ static be_reading time_one_call(const be_job *job)
 
 typedef struct {
     be_reading reading;
-    double seconds, lost; // in all
+    double seconds; // in all
+    be_waits lost;
 } burst;
 
 static burst run_burst(const be_job *job, be_watch *watch, size_t calls)
 {
-    burst made = {{NAN, NAN}, 0, 0};
+    burst made = {.reading = {NAN, NAN}};
     if (job->before)
         job->before(job->context);
     be_time_lost(watch);
@@ -62,46 +64,52 @@ static burst run_burst(const be_job *job, be_watch *watch, size_t calls)
         job->after(job->context);
     if (job->agree) {
         job->agree(job->context, &made.seconds);
-        job->agree(job->context, &made.lost);
+        job->agree(job->context, &made.lost.in_all);
+        job->agree(job->context, &made.lost.each_time);
         job->agree(job->context, &made.reading.real);
     }
     return made;
 }
 
-// On a quiet machine the first burst is the sample. Otherwise it is the quickest of several
-// undisturbed ones, because a burst that follows a stall finds its caches cold.
+// On a quiet machine the first burst is the sample. Otherwise it is the quickest of several,
+// because a burst that follows a stall finds its caches cold.
+//
+// OpenBLAS's threads give their core away whenever they wait, so beside a busy process they may
+// never run undisturbed. But they share a core with each other without stalling. Such a burst will
+// do, if no quicker one turns up.
 be_timing be_time_job(const be_job *job, be_watch *watch, double seconds, double call_seconds)
 {
-    enum { FEWEST_AFTER_A_STALL = 2, PLENTY = 16 };
-    const be_timing none = {0, NAN, NAN};
     bool is_single = job->before || job->after || seconds == 0;
-    be_timing best = none;
+    be_timing best = {0, NAN, NAN};
     int good_bursts = 0;
     double length = seconds, kept = 0, wasted = 0, wasted_here = 0;
     while (job->can_go_on(job->context)) {
         size_t calls = is_single ? 1 : (size_t)ceil(length / fmax(call_seconds, 1e-9));
         burst made = run_burst(job, watch, calls);
-        bool is_short = call_seconds < short_call;
-        if (made.lost <= most_lost * made.seconds) {
-            if (!(best.seconds <= made.reading.real))
-                best = (be_timing){calls, made.reading.real, made.reading.cpu};
-            call_seconds = best.seconds;
+        bool is_good = made.lost.in_all <= most_lost * made.seconds;
+        bool will_do = is_good || (made.lost.each_time < short_burst && made.seconds < short_call);
+        if (will_do && !(best.seconds <= made.reading.real))
+            best = (be_timing){calls, made.reading.real, made.reading.cpu};
+        double working = fmax(made.seconds - made.lost.in_all, made.seconds / 32); // roughly
+        call_seconds = is_good ? made.reading.real : fmin(call_seconds, working / (double)calls);
+        if (is_good) {
             kept += made.seconds;
             good_bursts++;
             wasted_here = 0;
             if (is_single || kept >= seconds / 2)
-                return best;
+                break;
             continue;
         }
         length = fmin(length / 2, short_burst);
         wasted += made.seconds;
         wasted_here += made.seconds;
-        if (wasted > (is_short && good_bursts < PLENTY ? patience_with_short_calls : patience))
-            return good_bursts >= (is_short ? FEWEST_AFTER_A_STALL : 1) ? best : none;
+        bool is_worth_more = call_seconds < short_call && good_bursts < PLENTY_OF_BURSTS;
+        if (wasted > (is_worth_more ? patience_with_short_calls : patience))
+            break;
         if (wasted_here > placing_seconds) {
             be_spread_threads(watch);
             wasted_here = 0;
         }
     }
-    return none;
+    return best;
 }

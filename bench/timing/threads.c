@@ -41,6 +41,7 @@ typedef struct {
 struct be_watch {
     be_venue venue;
     cpu_set_t cpus;
+    const thread *waits_most;
     int spreads, count;
     thread threads[];
 };
@@ -128,10 +129,10 @@ static int count_workers(const be_watch *watch)
     return workers;
 }
 
-double be_time_lost(be_watch *watch)
+be_waits be_time_lost(be_watch *watch)
 {
     pid_t caller = own_id();
-    double longest = 0;
+    be_waits longest = {0};
     for (int i = 0; watch && i < watch->count; i++) {
         thread *each = &watch->threads[i];
         account now = read_account(each);
@@ -140,11 +141,14 @@ double be_time_lost(be_watch *watch)
         each->last = now;
         if (watch->venue == BE_ON_GPU) // it works on meanwhile, so only the last wait is lost
             waited /= fmax(turns, 1), turns = 1;
-        if (does_the_work(watch, each, caller))
-            longest = fmax(longest, waited - turns * usual_wait);
+        if (does_the_work(watch, each, caller) && waited - turns * usual_wait > longest.in_all) {
+            longest = (be_waits){waited - turns * usual_wait, waited / fmax(turns, 1)};
+            watch->waits_most = each;
+        }
     }
     // A stage with more threads than there are cores makes them wait for each other by design.
-    return longest > 0 && count_workers(watch) <= CPU_COUNT(&watch->cpus) ? longest : 0;
+    return longest.in_all > 0 && count_workers(watch) <= CPU_COUNT(&watch->cpus) ? longest
+                                                                                 : (be_waits){0};
 }
 
 static int nth_cpu(const cpu_set_t *cpus, int nth)
@@ -163,7 +167,8 @@ void be_spread_threads(be_watch *watch)
     if (cpus < 2 || count_workers(watch) != cpus)
         return;
     pid_t caller = own_id();
-    int next = watch->spreads++;
+    int next = watch->spreads / 2;
+    bool gives_up_a_core = watch->spreads++ % 2;
     for (thread *each = watch->threads; each < watch->threads + watch->count; each++) {
         if (!does_the_work(watch, each, caller))
             continue;
@@ -171,7 +176,9 @@ void be_spread_threads(be_watch *watch)
             each->is_moved = !sched_getaffinity(each->id, sizeof each->own_cpus, &each->own_cpus);
         cpu_set_t one;
         CPU_ZERO(&one);
-        CPU_SET(nth_cpu(&watch->cpus, next++ % cpus), &one);
+        CPU_SET(
+            nth_cpu(&watch->cpus, (next++ + (gives_up_a_core && each == watch->waits_most)) % cpus),
+            &one);
         if (each->is_moved)
             sched_setaffinity(each->id, sizeof one, &one);
     }
@@ -213,10 +220,10 @@ void be_end_watch(be_watch *watch)
     (void)watch;
 }
 
-double be_time_lost(be_watch *watch)
+be_waits be_time_lost(be_watch *watch)
 {
     (void)watch;
-    return 0;
+    return (be_waits){0};
 }
 
 void be_spread_threads(be_watch *watch)

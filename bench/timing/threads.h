@@ -11,9 +11,15 @@ typedef struct be_watch be_watch;
 be_watch *be_watch_threads(be_venue venue);
 void be_end_watch(be_watch *watch); // and undoes be_spread_threads()
 
-// The longest that a thread has waited for a core since the last call, in seconds.
-double be_time_lost(be_watch *watch);
-// Gives each thread that has been at work a core of its own, and another one at each call.
+// Seconds that a thread has waited for a core since the last call, for the one that has waited
+// most.
+typedef struct {
+    double in_all, each_time;
+} be_waits;
+
+be_waits be_time_lost(be_watch *watch);
+// Gives each thread that has been at work a core of its own. The next call moves the one that waits
+// most off its core, to share another's. Later calls do both again, in another order.
 void be_spread_threads(be_watch *watch);
 
 // Returns once the process's other threads have gone to sleep, or after a third of a second.
