@@ -6,6 +6,7 @@
 
 #include <breakeven/array.h>
 
+#include <math.h>
 #include <setjmp.h>
 #include <stdarg.h>
 #include <stdlib.h>
@@ -79,7 +80,8 @@ static void check_all(method *multiply, void *context, bool has_f64)
                             shapes[s][1],
                             shapes[s][2],
                             bits & 1,
-                            bits & 2};
+                            bits & 2,
+                            0};
             if (!blas || !keeps_small())
                 check(multiply, context, &p, NULL);
             if (blas)
@@ -160,12 +162,51 @@ static be_array *product_of_ones(be_place *place, be_type a_type, be_shape a, be
                            be_array_ones(place, b_type, b), BE_AS_IS);
 }
 
+// Terms that are all the same lose the most, so one row of A and one column of B are constant.
+static void check_long_product(be_place *place, be_product p)
+{
+    float *a = malloc(p.m * p.k * sizeof *a), *b = malloc(p.k * p.n * sizeof *b);
+    float *c = malloc(p.m * p.n * sizeof *c);
+    assert_true(a && b && c);
+    be_strides in_a = be_strides_of_a(&p), in_b = be_strides_of_b(&p);
+    for (size_t at = 0; at < p.k; at++) {
+        for (size_t i = 0; i < p.m; i++)
+            a[i * in_a.across + at * in_a.along] = 0.1F + (float)(i * at % 101) / 97;
+        for (size_t j = 0; j < p.n; j++)
+            b[j * in_b.across + at * in_b.along] = 0.7F + (float)(j * at % 89) / 83;
+    }
+    by_arrays(place, &p, c, a, b);
+    for (size_t element = 0; element < p.m * p.n; element += 1 + p.m * p.n / 50) {
+        double sum = 0;
+        for (size_t at = 0; at < p.k; at++)
+            sum += (double)a[element / p.n * in_a.across + at * in_a.along] *
+                   b[element % p.n * in_b.across + at * in_b.along];
+        if (!(fabs(c[element] / sum - 1) < 1e-5))
+            fail_msg("k = %zu: c[%zu] is %.9g, and not %.9g", p.k, element, c[element], sum);
+    }
+    free(a), free(b), free(c);
+}
+
+static void check_long_products(be_place *place)
+{
+    check_long_product(place, (be_product){BE_F32, 2, 5003, 3, true, false, 0});
+    for (int bits = 0; bits < 4 && !keeps_small(); bits++) {
+        size_t k = bits == 1 ? 10000019 : 300007;
+        check_long_product(place, (be_product){BE_F32, 2, k, 3, bits & 1, bits & 2, 0});
+        check_long_product(place, (be_product){BE_F32, 65, 20011, 67, bits & 1, bits & 2, 0});
+    }
+    be_array *endless = be_array_fill(place, BE_F32, be_2d(1, 5000), INFINITY);
+    be_array *square = be_array_matmul(place, endless, BE_AS_IS, endless, BE_TRANSPOSED);
+    assert_true(be_array_get(place, square, 0) == INFINITY);
+}
+
 static void check_place(const char *choice, bool has_f64)
 {
     be_error error = {0};
     be_place *place = be_place_open(choice, &error);
     assert_string_equal(error.message, "");
     check_all(by_arrays, place, has_f64);
+    check_long_products(place);
 
     float sums[6] = {1, 1, 1, 1, 1, 1};
     assert_true(be_array_read(place, sums,

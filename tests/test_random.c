@@ -246,6 +246,7 @@ static void assert_arrays_hold_the_stream(const char *choice)
         if (source.type == BE_F64 && strcmp(choice, "host") != 0)
             continue; // not every device has it
         source.seed = SEED;
+        source.first_block = source.distribution == BE_NORMAL ? UINT64_C(1) << 63 : 0;
         __auto_type make = source.distribution == BE_NORMAL ? be_array_normal : be_array_uniform;
         assert_non_null(make(place, source.type, be_2d(3, 0), SEED));
         assert_true(be_array_read(place, &got, make(place, source.type, be_3d(7, 11, 13), SEED)));
@@ -255,6 +256,22 @@ static void assert_arrays_hold_the_stream(const char *choice)
     assert_null(be_array_normal(place, BE_I32, be_1d(4), SEED));
     assert_non_null(strstr(be_place_error(place)->message, "f32 or f64"));
     be_place_close(place);
+}
+
+// From the same bits, the mean of u z^2 is 0.66.
+static void uniform_and_normal_of_one_seed_are_independent(void **state)
+{
+    (void)state;
+    enum { COUNT = 20000 };
+    static double u[COUNT], z[COUNT];
+    be_place *place = be_place_open("host", &(be_error){0});
+    assert_true(be_array_read(place, u, be_array_uniform(place, BE_F64, be_1d(COUNT), SEED)));
+    assert_true(be_array_read(place, z, be_array_normal(place, BE_F64, be_1d(COUNT), SEED)));
+    be_place_close(place);
+    double mean = 0;
+    for (size_t i = 0; i < COUNT; i++)
+        mean += u[i] * z[i] * z[i] / COUNT;
+    assert_true(fabs(mean - 0.5) < 5 * sqrt(0.75 / COUNT));
 }
 
 static void host_arrays_hold_the_stream(void **state)
@@ -297,6 +314,7 @@ int main(void)
         cmocka_unit_test(device_equals_host),
         cmocka_unit_test(numbers_follow_their_distributions),
         cmocka_unit_test(broken_generators_fail_those_tests),
+        cmocka_unit_test(uniform_and_normal_of_one_seed_are_independent),
         cmocka_unit_test(host_arrays_hold_the_stream),
         cmocka_unit_test(device_arrays_hold_the_stream),
         cmocka_unit_test(kernels_spill_nothing),

@@ -73,7 +73,11 @@ typedef struct {
 } be_binding;
 
 #ifndef __cplusplus
-#define BE_WITH(...) ((const be_binding[]){__VA_ARGS__, {.name = NULL}})
+// It also keeps the list's spelling, as a last name that starts with #. That is how an array that
+// failed to be made, and so is NULL, is told from the scalar 0.
+#define BE_WITH(...) BE_WITH_EXPANDED(__VA_ARGS__)
+#define BE_WITH_EXPANDED(...)                                                                      \
+    ((const be_binding[]){__VA_ARGS__, {.name = "#" #__VA_ARGS__}, {.name = NULL}})
 #endif
 
 // An expression such as "log(y + sin(x))" for each element, as one kernel that is compiled once.

@@ -1,9 +1,10 @@
 // The vendor's library where there is one, and otherwise the best of lab 12.
-#include "src/arrays/array.h"
+#include "src/arrays/product.h"
 #include "src/peers/cublas.h"
 #include "src/support/binding.h"
 
-static void on_host(be_place *place, const be_product *p, void *c, const void *a, const void *b)
+void be_multiply_on_host(be_place *place, const be_product *p, void *c, const void *a,
+                         const void *b)
 {
     const be_blas *blas = be_load_blas(NULL);
     if (blas) {
@@ -17,8 +18,8 @@ static void on_host(be_place *place, const be_product *p, void *c, const void *a
     }
 }
 
-static void on_device(be_device *gpu, const be_product *p, be_buffer *c, const be_buffer *a,
-                      const be_buffer *b)
+void be_multiply_on_device(be_device *gpu, const be_product *p, be_buffer *c, const be_buffer *a,
+                           const be_buffer *b)
 {
     if (be_start_cublas(gpu, NULL)) {
         be_matmul_cublas(gpu, p, c, a, b);
@@ -83,12 +84,14 @@ be_array *be_array_matmul(be_place *place, const be_array *a, be_orientation of_
         return NULL;
     if (!p.m || !p.k || !p.n) // a sum of no terms is 0
         return be_array_zeros(place, p.type, be_2d(p.m, p.n));
+    if (be_is_long_product(place, &p))
+        return be_multiply_in_blocks(place, &p, a, b);
     be_array *c = be_array_create(place, p.type, be_2d(p.m, p.n));
     if (!c)
         return NULL;
     if (place->gpu)
-        on_device(place->gpu, &p, c->buffer, a->buffer, b->buffer);
+        be_multiply_on_device(place->gpu, &p, c->buffer, a->buffer, b->buffer);
     else
-        on_host(place, &p, c->host, a->host, b->host);
+        be_multiply_on_host(place, &p, c->host, a->host, b->host);
     return be_array_finish(c);
 }

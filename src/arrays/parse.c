@@ -167,6 +167,8 @@ static int parse_name(parser *p)
             return refuse(p, name, "'%s' is bound twice", binding->name);
         found = binding;
     }
+    if (found && be_is_failed_array(p->names, found))
+        return refuse(p, name, "the array '%s' is NULL; did making it fail?", found->name);
     if (found)
         return add_node(p, name, (be_node){.binding = found});
     for (size_t i = 0; i < BE_LENGTH(constants); i++)

@@ -3,6 +3,9 @@
 #include "src/arrays/array.h"
 
 enum { BLOCK = 256 };
+// Uniform and normal numbers of one seed must not be made from the same bits. So these start half
+// way along its 2^64 blocks, where no array of uniform ones can reach.
+static const uint64_t FIRST_NORMAL_BLOCK = UINT64_C(1) << 63;
 
 static be_array *generate(be_place *place, be_shape shape, be_random source)
 {
@@ -29,6 +32,5 @@ be_array *be_array_normal(be_place *place, be_type type, be_shape shape, uint64_
     if (be_place_ok(place) && (type == BE_I32 || type == BE_U32))
         be_set_error(&place->error, BE_BAD_INPUT, "normal numbers need f32 or f64, not %s",
                      be_type_name(type));
-    return generate(place, shape,
-                    (be_random){.distribution = BE_NORMAL, .type = type, .seed = seed});
+    return generate(place, shape, (be_random){BE_NORMAL, type, seed, FIRST_NORMAL_BLOCK});
 }

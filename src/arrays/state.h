@@ -9,6 +9,7 @@ enum { BE_SPARE_ARRAYS = 8 };
 struct be_place_state {
     char name[300];
     bool owns_gpu;
+    bool has_long_product; // its kernels have been added
     be_array *arrays;
     // Freed arrays, newest first, whose memory the next of the same size takes over. A device
     // takes longer to allocate than to map a million elements.

@@ -21,4 +21,7 @@ be_type be_wider_type(be_type a, be_type b);
 // What comes before a be_code_writer's text.
 void be_write_expression(be_text *source, const be_expression *expression, bool on_host);
 
+// spelling.c: whether one of the list was written as an array, and is NULL.
+bool be_is_failed_array(const be_binding *names, const be_binding *binding);
+
 #endif

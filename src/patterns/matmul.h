@@ -13,6 +13,7 @@ typedef struct {
     be_type type;   // BE_F32 or BE_F64
     size_t m, k, n; // each from 1 to BE_LARGEST_EXTENT
     bool a_transposed, b_transposed;
+    size_t stored_k; // on the host, if the factors are slices of longer ones; otherwise 0
 } be_product;
 
 enum { BE_LARGEST_EXTENT = INT_MAX }; // as in BLAS
@@ -25,12 +26,14 @@ typedef struct {
 
 static inline be_strides be_strides_of_a(const be_product *p)
 {
-    return p->a_transposed ? (be_strides){1, p->m} : (be_strides){p->k, 1};
+    return p->a_transposed ? (be_strides){1, p->m}
+                           : (be_strides){p->stored_k ? p->stored_k : p->k, 1};
 }
 
 static inline be_strides be_strides_of_b(const be_product *p)
 {
-    return p->b_transposed ? (be_strides){p->k, 1} : (be_strides){1, p->n};
+    return p->b_transposed ? (be_strides){p->stored_k ? p->stored_k : p->k, 1}
+                           : (be_strides){1, p->n};
 }
 
 // The length of a stored row, which BLAS calls the leading dimension.
