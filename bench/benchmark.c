@@ -4,6 +4,7 @@
 #include "bench/benchmark_check.h"
 #include "bench/options.h"
 #include "src/support/file.h"
+#include "src/support/lines.h"
 #include "src/support/text.h"
 
 #include <math.h>
@@ -140,7 +141,7 @@ static bool add_kernels(be_device *gpu, be_data *data, be_error *error)
 static char *load_kernels(const be_benchmark_kernels *kernels, be_error *error)
 {
     if (!kernels->text)
-        return kernels->path ? be_read_file(kernels->path, MOST_KERNEL_BYTES, NULL, error) : NULL;
+        return kernels->path ? be_read_text_file(kernels->path, MOST_KERNEL_BYTES, error) : NULL;
     be_text text = {0};
     for (int line = 1; line < kernels->line; line++)
         be_text_add(&text, "\n", 1);

@@ -4,6 +4,7 @@
 #include "src/support/embedded.h"
 #include "src/support/host_compiler.h"
 #include "src/support/installation.h"
+#include "src/support/lines.h"
 #include "src/support/process.h"
 
 #include <signal.h>
@@ -39,7 +40,7 @@ static path in(const char *folder, const char *file)
 static bool compile_problem(const char *problem, const char *folder, be_error *error)
 {
     static const char include[] = "#include \"classroom/problem.h\"";
-    char *own = be_read_file(problem, MOST_FILE_BYTES, NULL, error);
+    char *own = be_read_text_file(problem, MOST_FILE_BYTES, error);
     if (!own)
         return false;
     char *line = strstr(own, include);
@@ -47,8 +48,7 @@ static bool compile_problem(const char *problem, const char *folder, be_error *e
         memset(line, ' ', strlen(include));
     be_text whole = {0};
     be_text_print(&whole, "#line 1 \"problem.h\"\n%s#line 1 \"problem.c\"\n%s\n",
-                  be_embedded("classroom/problem.h"),
-                  own + (be_starts_with(own, "\xEF\xBB\xBF") ? 3 : 0));
+                  be_embedded("classroom/problem.h"), own);
     char *text = be_text_finish(&whole, error);
     const char *const flags[] = {"-Werror=implicit-function-declaration", NULL};
     be_host_code code = {.name = problem, .text = text, .flags = flags};

@@ -41,16 +41,7 @@ static char *read_source(const char *path, be_error *error)
                      S_ISREG(file.st_mode) ? "over 1 MiB, too large for a kernel" : "not a file");
         return NULL;
     }
-    be_lines lines;
-    be_text text = {0};
-    if (be_lines_open(&lines, path, error))
-        while (be_lines_next(&lines, &text, error))
-            be_text_add(&text, "\n", 1);
-    be_lines_close(&lines);
-    if (error->status == BE_OK)
-        return be_text_finish(&text, error);
-    be_text_free(&text);
-    return NULL;
+    return be_read_text_file(path, 2 * (size_t)MOST_SOURCE_BYTES, error); // decoding may add half
 }
 
 static bool met_a_limit(const be_child_run *run)

@@ -52,6 +52,8 @@ static bool check_request(const lift_job *job, be_error *error)
         return be_fail(error, BE_BAD_INPUT, "--threads can be at most %d", MOST_THREADS);
     if (job->outputs > BE_LIFT_MOST_OUTPUTS)
         return be_fail(error, BE_BAD_INPUT, "--outputs can be at most %d", BE_LIFT_MOST_OUTPUTS);
+    if (job->columns.count && !job->data)
+        return be_fail(error, BE_BAD_INPUT, "--column needs --data");
     const be_files files = {.outputs = {{.flag = "--csv", .path = job->csv}},
                             .inputs = {job->path, job->data},
                             .device = job->device_choice};
@@ -65,7 +67,7 @@ static bool open_file(lift_job *job, be_error *error)
     void *data = NULL, *text = NULL;
     size_t data_count = 0;
     if (leads(job->team) && job->data)
-        data = lift_read_data(job->data, &data_count, error);
+        data = lift_read_data(job, &data_count, error);
     if (leads(job->team) && error->status == BE_OK)
         text = be_lift_read_text(job->path, error);
     size_t data_size = data_count * sizeof(double), text_size = text ? strlen(text) + 1 : 0;
@@ -144,6 +146,8 @@ static void work(team *us, int argc, char **argv, be_error *error)
         {"--param", "NAME=VALUE", "set a constant of the file; may be repeated",
          lift_read_parameter, &job.parameters},
         {"--data", "FILE", "numbers for be_data(), row after row", be_read_text, &job.data},
+        {"--column", "NAME", "a column of --data, by name or number; may be repeated",
+         lift_read_column, &job.columns},
         {"--timeout", "SECONDS", "the limit on each side's runs (default: 60); 0 for none",
          lift_read_timeout, &job.timeout},
         {"--device", "DEVICE", "auto (the default), cuda[:I], opencl[:I], sim[:CARD] or none",

@@ -16,6 +16,11 @@ typedef struct {
     size_t count;
 } lift_parameters;
 
+typedef struct {
+    const char *names[64];
+    size_t count;
+} lift_columns;
+
 // The host's part of a job, or the device's.
 typedef struct {
     be_device *gpu;
@@ -31,6 +36,8 @@ typedef struct {
     uint64_t seed;
     double timeout;
     lift_parameters parameters;
+    lift_columns columns;
+    char data_read[320]; // the rows, columns and header, in words
 
     team *team;
     be_rig rig;
@@ -42,8 +49,9 @@ typedef struct {
 
 bool lift_read_parameter(const be_flag *flag, const char *text, be_error *error); // lift_parameters
 bool lift_read_timeout(const be_flag *flag, const char *text, be_error *error);   // double
-// Every number of the file, row after row, for the caller to free.
-double *lift_read_data(const char *path, size_t *count, be_error *error);
+bool lift_read_column(const be_flag *flag, const char *text, be_error *error);    // lift_columns
+// The numbers of the chosen columns, row after row, for the caller to free.
+double *lift_read_data(lift_job *job, size_t *count, be_error *error);
 bool lift_write_csv(lift_job *job, be_error *error);
 
 // --- lift_runs.c

@@ -45,35 +45,70 @@ bool lift_read_timeout(const be_flag *flag, const char *text, be_error *error)
                    be_show_typed(text).text);
 }
 
-// The row's width, less the empty fields that follow its first `least`.
-static size_t used_width(const be_csv *csv, size_t least)
+bool lift_read_column(const be_flag *flag, const char *text, be_error *error)
 {
-    size_t width = be_csv_width(csv);
-    while (width > least && !be_csv_field(csv, width - 1)[0])
-        width--;
-    return width;
+    lift_columns *columns = flag->target;
+    if (!*text || columns->count == BE_LENGTH(columns->names))
+        return be_fail(error, BE_BAD_INPUT, "%s takes a name or a number, up to %zu times",
+                       flag->name, BE_LENGTH(columns->names));
+    columns->names[columns->count++] = text;
+    return true;
 }
 
-double *lift_read_data(const char *path, size_t *count, be_error *error)
+// pandas and R write the rows' labels first, under no name, and pandas reads that as "Unnamed: 0".
+static bool check_labels(const lift_job *job, const be_csv *csv, be_error *error)
 {
+    const char *first = be_csv_name(csv, 0);
+    if (job->columns.count || !be_csv_shape_of(csv)->header_line ||
+        (*first && strcmp(first, "Unnamed: 0") != 0))
+        return true;
+    return be_fail(error, BE_BAD_INPUT,
+                   "%s: the first column has no name, so it may be an index and not data; choose "
+                   "the data with --column NAME, or by number, as in --column 2",
+                   job->data);
+}
+
+static void describe_data(lift_job *job, const be_csv *csv)
+{
+    const be_csv_shape *shape = be_csv_shape_of(csv);
+    char header[160] = "no header", comments[64] = "";
+    if (shape->header_line)
+        be_format(header, sizeof header, "header on line %zu:", shape->header_line);
+    for (size_t i = 0; shape->header_line && i < shape->count; i++)
+        be_format(header + strlen(header), sizeof header - strlen(header), "%s %s", i ? "," : "",
+                  be_csv_name(csv, shape->columns[i]));
+    if (shape->comments)
+        be_format(comments, sizeof comments, "; %zu comment%s skipped", shape->comments,
+                  shape->comments == 1 ? "" : "s");
+    be_format(job->data_read, sizeof job->data_read, "%zu row%s of %zu column%s%s; %s%s",
+              shape->rows, shape->rows == 1 ? "" : "s", shape->count, shape->count == 1 ? "" : "s",
+              shape->decimal_mark == ',' ? ", with decimal commas" : "", header, comments);
+}
+
+double *lift_read_data(lift_job *job, size_t *count, be_error *error)
+{
+    be_csv *csv = be_csv_open(job->data, job->columns.names, job->columns.count, error);
+    if (!csv)
+        return NULL;
     be_text numbers = {0}; // the bytes of an array of doubles
-    be_csv *csv = be_csv_open(path, error);
-    size_t columns = 0;
-    for (size_t row = 0; csv && error->status == BE_OK && be_csv_next(csv, error); row++) {
-        // A separator may end every line, but a missing cell would shift all that follow it.
-        size_t width = used_width(csv, columns);
-        if (row == 0)
-            columns = width;
-        if (row == 0 && be_csv_is_header(csv))
-            continue;
+    const be_csv_shape *shape = be_csv_shape_of(csv);
+    be_error why = {0};
+    bool has_no_labels = check_labels(job, csv, error);
+    while (has_no_labels && why.status == BE_OK && be_csv_next(csv, &why)) {
         double value = 0;
-        for (size_t i = 0; i < width && be_csv_number(csv, i, &value, error); i++)
+        for (size_t i = 0; i < shape->count && be_csv_number(csv, shape->columns[i], &value, &why);
+             i++)
             be_text_add(&numbers, (const char *)&value, sizeof value);
     }
+    bool may_be_layout = shape->rows == 1 && shape->header_line && !job->columns.count;
+    if (why.status != BE_OK)
+        be_set_error(error, why.status, "%s%s", why.message,
+                     may_be_layout ? " (--column NAME leaves out a title, and other columns)" : "");
+    describe_data(job, csv);
     be_csv_close(csv);
     *count = numbers.length / sizeof(double);
     if (*count == 0 && !numbers.failed)
-        be_set_error(error, BE_BAD_INPUT, "%s holds no numbers", path);
+        be_set_error(error, BE_BAD_INPUT, "%s holds no numbers", job->data);
     if (error->status == BE_OK)
         return (void *)be_text_finish(&numbers, error);
     be_text_free(&numbers);

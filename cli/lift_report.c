@@ -122,6 +122,8 @@ bool lift_report(const lift_job *job, be_error *error)
     else if (job->device.samples)
         be_print_wrapped(stdout, "Device: ", "%s (%s, on %s)", device->name, device->backend,
                          device->is_gpu ? "a GPU" : "the CPU");
+    if (job->data)
+        be_print_wrapped(stdout, "Data:   ", "%s", one_line(job->data_read).text);
     if (be_lift_has_main(job->lift))
         puts("The file's main() is not used.");
 

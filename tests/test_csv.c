@@ -1,6 +1,7 @@
 // The CSV reader, on the files that spreadsheets, scripts and people write.
 #include "src/support/csv.h"
 #include "src/support/digits.h"
+#include "src/support/lines.h"
 #include "src/support/text.h"
 
 #include <locale.h>
@@ -16,13 +17,18 @@
 
 static char path[] = "/tmp/breakeven-csv-XXXXXX";
 
-static be_csv *open_bytes(const char *bytes, size_t length)
+static void save(const char *bytes, size_t length)
 {
     FILE *file = fopen(path, "wb");
     assert_non_null(file);
     assert_int_equal(fwrite(bytes, 1, length, file), length);
     fclose(file);
-    be_csv *csv = be_csv_open(path, NULL);
+}
+
+static be_csv *open_bytes(const char *bytes, size_t length)
+{
+    save(bytes, length);
+    be_csv *csv = be_csv_open(path, NULL, 0, NULL);
     assert_non_null(csv);
     return csv;
 }
@@ -30,15 +36,15 @@ static be_csv *open_bytes(const char *bytes, size_t length)
 // Reads the columns x and y, and gives "x y|x y|", or the error without the file's name.
 static void assert_read(const char *bytes, size_t length, const char *expected)
 {
-    be_csv *csv = open_bytes(bytes, length);
+    save(bytes, length);
     be_error error = {0};
     be_text text = {0};
-    size_t at[2];
+    be_csv *csv = be_csv_open(path, (const char *const[]){"x", "y"}, 2, &error);
+    const size_t *at = csv ? be_csv_shape_of(csv)->columns : NULL;
     double x, y;
-    if (be_csv_find_columns(csv, (const char *const[]){"x", "y"}, 2, at, &error))
-        while (be_csv_next(csv, &error) && be_csv_number(csv, at[0], &x, &error) &&
-               be_csv_number(csv, at[1], &y, &error))
-            be_text_print(&text, "%g %g|", x, y);
+    while (csv && be_csv_next(csv, &error) && be_csv_number(csv, at[0], &x, &error) &&
+           be_csv_number(csv, at[1], &y, &error))
+        be_text_print(&text, "%g %g|", x, y);
     be_csv_close(csv);
     char *rows = be_text_finish(&text, NULL);
     const char *got = error.status ? error.message + strlen(path) : rows;
@@ -66,6 +72,9 @@ static void ordinary_spellings_read_alike(void **state)
         "Values of x and y\nx,y\n1.5,2\n-3,0.25\n",
         "A title; with, marks\n2026\n\nx,y\n1.5,2\n-3,0.25\n",
         "# made by a script\n# x y\n1.5 2\n-3 0.25\n",
+        "name,x,y\n#1,1.5,2\n# a note, with, commas\n#note\n# 2,-3,0.25\n",
+        "#name x y\n#1 1.5 2\n# 1 2\n#2 -3 0.25\n",
+        "x\ty\n1,500\t2\n-3\t0,25\n",
         "x,y\n1.5\xC2\xA0,2\n\u22123,0.25\n",
     };
     for (size_t i = 0; i < BE_LENGTH(files); i++)
@@ -77,21 +86,23 @@ static void errors_name_the_place(void **state)
 {
     (void)state;
     static const char *const cases[][2] = {
-        {"", " is empty; it needs a header that names x and y"},
-        {"\n1,2\n", ", line 2: expected a header that names x and y"},
-        {"# x and y\nx,z\n1,2\n", ", line 2: expected a header that names x and y"},
+        {"", " needs a header that names x and y, but it is empty"},
+        {"\n1,2\n", " needs a header that names x and y, but line 2 is '1,2'"},
+        {"# x and y\nx,z\n1,2\n", " needs a header that names x and y, but line 2 is 'x,z'"},
+        {"name,x,y\n#1,one,two\n", ", line 2, column 2: 'one' is not a number"},
         {"x,y,x\n", ", line 1, column 3: 'x' is the name of two columns"},
         {"Y,x,Y\n1,2,3\n", ", line 1, column 3: 'Y' is the name of two columns"},
         {"x,y\r\n\r\n1,2x\r\n", ", line 3, column 2: '2x' is not a number"},
         {"x,y\n#N/A,2\n", ", line 2, column 1: '#N/A' is not a number"},
         {"x,y\n\"1,234\",2\n", ", line 2, column 1: '1,234' is not a number"},
-        {"a,x,y\n\"\n\n\",1,\"t\nu\"\n", ", line 4, column 3: 't u' is not a number"},
+        {"a,x,y\n\"\n\n\",1,\"t\nu\"\n", ", line 2, column 3: 't...' is not a number"},
         {"x\ty\n\t2\n", ", line 2, column 1: the cell is empty"},
         {"x,y\n1\n", ", line 2, column 2: the row ends before this column"},
         {"x y z\n1 2\n", ", line 2, column 3: the row ends before this column"},
         {"x,y\n1,\"2\n3,4\n", ", line 2, column 2: this quote is never closed"},
         {"x,y\n1,5,2\n",
-         ", line 2, column 3: '2' is beyond the last column; is a comma a decimal mark?"},
+         ", line 2, column 3: '2' is beyond the last column; is a comma a decimal mark, or does "
+         "the header lack a name for the rows' labels?"},
         {"x;y\n0,5;1.234\n",
          ", line 2, column 2: '1.234' has a point, but earlier numbers have a decimal comma"},
     };
@@ -116,6 +127,30 @@ static void utf16_becomes_utf8(void **state)
     }
 }
 
+// The repeats put the end of a block between the halves of a character.
+static void whole_files_are_decoded_or_refused(void **state)
+{
+    (void)state;
+    be_text bytes = {0}, expected = {0};
+    be_text_add(&bytes, "\xFF\xFE", 2);
+    for (int i = 0; i < 9000; i++) {
+        be_text_add(&bytes, "\x3D\xD8\x80\xDE\xAC\x20\r\0\n\0", 10);
+        be_text_print(&expected, "\U0001F680\u20AC\n");
+    }
+    save(bytes.data, bytes.length);
+    char *text = be_read_text_file(path, expected.length, NULL);
+    assert_string_equal(text, expected.data);
+    free(text);
+    assert_null(be_read_text_file(path, expected.length / 2, NULL));
+    save(bytes.data, bytes.length - 1);
+    assert_null(be_read_text_file(path, expected.length, NULL));
+    bytes.data[5] = 'a'; // half of a pair
+    save(bytes.data, bytes.length);
+    assert_null(be_read_text_file(path, expected.length, NULL));
+    be_text_free(&bytes);
+    be_text_free(&expected);
+}
+
 // Rows of 7 bytes put the end of a block at every place in a row, between CR and LF too.
 static void lines_are_counted_across_blocks(void **state)
 {
@@ -137,8 +172,7 @@ static void a_header_is_optional(void **state)
         be_csv *csv = open_bytes(files[i], strlen(files[i]));
         double value = 0;
         assert_true(be_csv_next(csv, NULL));
-        assert_true(!be_csv_is_header(csv) || be_csv_next(csv, NULL));
-        assert_int_equal(be_csv_width(csv), files[i][0] == 'v' ? 1 : 2);
+        assert_int_equal(be_csv_shape_of(csv)->width, files[i][0] == 'v' ? 1 : 2);
         assert_true(be_csv_number(csv, 0, &value, NULL) && value == 1.5);
         assert_false(be_csv_next(csv, NULL));
         be_csv_close(csv);
@@ -177,7 +211,7 @@ static void written_fields_read_back(void **state)
         }
         fclose(out);
         be_csv *csv = open_bytes(bytes, length);
-        assert_true(be_csv_next(csv, NULL) && be_csv_next(csv, NULL));
+        assert_true(be_csv_next(csv, NULL));
         for (size_t i = 0; i < 3; i++)
             assert_string_equal(be_csv_field(csv, i), texts[i]);
         be_csv_close(csv);
@@ -217,6 +251,7 @@ int main(void)
         cmocka_unit_test(ordinary_spellings_read_alike),
         cmocka_unit_test(errors_name_the_place),
         cmocka_unit_test(utf16_becomes_utf8),
+        cmocka_unit_test(whole_files_are_decoded_or_refused),
         cmocka_unit_test(lines_are_counted_across_blocks),
         cmocka_unit_test(a_header_is_optional),
         cmocka_unit_test(the_locale_does_not_matter),

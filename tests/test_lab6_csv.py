@@ -1,12 +1,14 @@
 """`lab6 --input`: a user's orbits, checked against Kepler's equation and closed forms."""
 
+import csv
+import io
 import math
 import os
 import random
 
 import pytest
 
-PLAIN = "M,e\n1.5,0.25\n-40,0.9\n"
+PLAIN = "M,e\n1.5,0.25\n-4,0.9\n"
 SHOW = ("--output", "/dev/stdout")
 
 
@@ -40,7 +42,7 @@ def table(pairs):
 def test_rows_satisfy_the_equation_and_keep_their_order(solve, count, threads):
     draw = random.Random(count)
     pairs = [(draw.uniform(-1, 1) * 10 ** draw.randint(-3, 9), draw.random()) for _ in range(count)]
-    rows = rows_of(solve(table(pairs), "--threads", threads).stdout)
+    rows = rows_of(solve(table(pairs), "--threads", threads, "--radians").stdout)
     assert [row[:2] for row in rows] == pairs
     for M, e, E, nu in rows:
         assert 0 <= E <= math.tau and 0 <= nu <= math.tau  # the double is just below 2 pi
@@ -62,15 +64,17 @@ def test_closed_forms(solve):
 
 def test_the_longest_numbers_are_whole(solve):
     pairs = [(-1.2345678901234567e-300, 1.2345678901234567e-300), (-1.7976931348623157e308, 0.5)]
-    assert [row[:2] for row in rows_of(solve(table(pairs * 600)).stdout)] == pairs * 600
+    assert [
+        row[:2] for row in rows_of(solve(table(pairs * 600), "--radians").stdout)
+    ] == pairs * 600
 
 
 @pytest.mark.parametrize(
     "content",
     [
-        "\ufeffE;name;m\r\n0,25;a;1,5\r\n\r\n0,9;b;-40",
-        "M\te\r\n1.5\t0.25\r\n-40\t0.9\r\n".encode("utf-16"),
-        "# M e\n1.5e+00 2.5e-01\n-4.0e+01 9.0e-01\n",
+        "\ufeffE;name;m\r\n0,25;a;1,5\r\n\r\n0,9;b;-4",
+        "M\te\r\n1.5\t0.25\r\n-4\t0.9\r\n".encode("utf-16"),
+        "# M e\n1.5e+00 2.5e-01\n-4.0e+00 9.0e-01\n",
     ],
 )
 def test_other_spellings(solve, content):
@@ -119,3 +123,44 @@ def test_a_full_disk_is_a_failure(solve):
 
 def test_the_example(run, root):
     assert len(rows_of(run("lab6", "--input", root / "examples/orbits.csv", *SHOW).stdout)) == 8
+
+
+@pytest.mark.parametrize("content", ["M,e\n1,0.1\n290,0.3\n", "M,e\n-7,0\n", "M,e\n725,0\n"])
+def test_what_looks_like_degrees_needs_a_unit(solve, content):
+    assert "--degrees or --radians" in solve(content, expect=2).stderr
+    solve(content, "--degrees", "--radians", expect=2)
+
+
+def test_a_name_may_look_like_degrees(solve):
+    assert "--degrees" in solve("M_deg,e\n1,0\n", "--columns", "M_deg,e", expect=2).stderr
+
+
+def test_degrees_come_back_as_degrees(solve):
+    pairs = [(290, 0.3), (90 - math.degrees(0.5), 0.5), (360e12 + 180, 0.9), (-90, 0), (-1e-20, 0)]
+    rows = rows_of(solve(table(pairs), "--degrees").stdout)
+    assert [row[:2] for row in rows] == pairs
+    assert math.radians(rows[0][2]) == pytest.approx(4.7618212891, abs=1e-10)
+    expected = [(90, 120), (180, 180), (270, 270), (0, 0)]
+    assert [row[2:] for row in rows[1:]] == [pytest.approx(pair, abs=1e-12) for pair in expected]
+
+
+def test_other_columns_stay_with_their_rows(solve):
+    names = ["#1", 'a "b", c', "two\nlines", "", "Šteins", "007"]
+    rows = [[names[i % 6], i % 7 / 8 if i % 5 else "", i, i / 1000] for i in range(2600)]
+    text = io.StringIO()
+    csv.writer(text).writerows([["name", "ecc", "id", "mean anomaly"], *rows])
+    flags = ("--columns", "mean anomaly,ecc", "--keep-columns")
+    assert "line 2, column 2" in solve(text.getvalue(), *flags, expect=2).stderr
+    done = solve(text.getvalue(), *flags, "--skip-blanks")
+    assert "skipped 520 of 2600 rows" in done.stderr
+    header, *solved = csv.reader(io.StringIO(done.stdout))
+    assert header == ["name", "id", "M", "e", "E", "nu"]
+    got = [[name, float(e), int(i), float(M)] for name, i, M, e, _, _ in solved]
+    assert got == [row for row in rows if row[1] != ""]
+
+
+@pytest.mark.parametrize(
+    "flags", [("--columns", "M"), ("--columns", "M,m"), ("--columns", "M,x"), ("--keep-columns",)]
+)
+def test_columns_that_cannot_be_told_apart(solve, flags):
+    assert solve("M,e,E\n1,0.5,2\n", *flags, expect=2).stdout == ""

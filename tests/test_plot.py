@@ -175,7 +175,6 @@ def test_a_bad_file_does_not_stop_the_others(run, tmp_path):
     (tmp_path / "wide.json").write_text("{}", encoding="utf-16")
     done = run("breakeven", "plot", "wide.json", save(tmp_path / "ok.json", ladder()), expect=2)
     assert "wide.json" in done.stderr
-    assert "UTF-16" in done.stderr
     assert (tmp_path / done.stdout.strip()).exists()
 
 

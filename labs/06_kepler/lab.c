@@ -107,7 +107,7 @@ static const be_stage tuned_stage = {
     KEPLER_TUNED,
 };
 
-static const char *input, *output;
+static kepler_file file;
 
 static bool read_tolerance(const be_flag *flag, const char *text, be_error *error)
 {
@@ -124,15 +124,27 @@ static const be_flag flags[] = {
     {"--tol", "STEP", "where the textbook method stops (default: 1e-8; in f32, 1e-4)",
      read_tolerance, &kepler_typed_tolerance},
     {"--input", "FILE", "measure nothing, but solve this CSV file's columns M and e", be_read_text,
-     (void *)&input},
-    {"--output", "FILE", "where --input's rows go, as M,e,E,nu", be_read_text, (void *)&output},
+     (void *)&file.input},
+    {"--output", "FILE", "where --input's rows go, as M,e,E,nu", be_read_text,
+     (void *)&file.output},
+    {"--degrees", NULL, "--input's angles are in degrees, and so are --output's", be_read_switch,
+     &file.degrees},
+    {"--radians", NULL, "they are in radians, even if some are beyond one turn", be_read_switch,
+     &file.radians},
+    {"--columns", "A,B", "the names of --input's columns for M and e", be_read_text,
+     (void *)&file.columns},
+    {"--keep-columns", NULL, "copy --input's other columns to --output", be_read_switch,
+     &file.keeps_columns},
+    {"--skip-blanks", NULL, "skip the rows in which M or e is blank", be_read_switch,
+     &file.skips_blanks},
     {0},
 };
 
 static bool solve_file(const be_rig *rig, const be_options *options, FILE *out, be_error *error)
 {
     (void)options;
-    return solve_kepler_file(input, output, rig->threads, out, error);
+    (void)out; // the rows themselves may be going there
+    return solve_kepler_file(&file, rig->threads, stderr, error);
 }
 
 // A flag that was given, and that solving a file would ignore; or NULL.
@@ -165,11 +177,17 @@ static const char *measuring_flag(const be_options *options)
 
 static bool check_flags(be_options *options, be_error *error)
 {
-    if (!input && !output)
-        return true;
-    if (!input || !output)
+    if (!file.input && !file.output)
+        return !(file.degrees || file.radians || file.columns || file.keeps_columns ||
+                 file.skips_blanks) ||
+               be_fail(error, BE_BAD_INPUT,
+                       "--degrees, --radians, --columns, --keep-columns and --skip-blanks need "
+                       "--input");
+    if (!file.input || !file.output)
         return be_fail(error, BE_BAD_INPUT, "%s",
-                       input ? "--input needs --output" : "--output needs --input");
+                       file.input ? "--input needs --output" : "--output needs --input");
+    if (file.degrees && file.radians)
+        return be_fail(error, BE_BAD_INPUT, "give --degrees or --radians, not both");
     if (measuring_flag(options))
         return be_fail(error, BE_BAD_INPUT,
                        "%s does not go with --input, which runs the tuned method on the CPU in f64",

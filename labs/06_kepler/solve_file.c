@@ -1,11 +1,12 @@
-// Every row is read and checked before any is written. That costs 16 bytes a row, and it means
-// that a bad row leaves no output, even on a pipe, and that the output may replace the input.
+// Every row is read and checked before any is written. That costs 16 bytes a row, and the text of
+// any columns that are kept. It means that a bad row leaves no output, even on a pipe.
 #include "labs/06_kepler/solve_file.h"
 
 #include "src/support/csv.h"
 #include "src/support/digits.h"
 #include "src/support/file.h"
 #include "src/support/outputs.h"
+#include "src/support/text.h"
 
 #include <breakeven/kepler.h>
 
@@ -21,7 +22,9 @@ enum {
 
 typedef struct {
     double *M, *e;
-    size_t count, capacity;
+    size_t count, capacity, blanks, comments;
+    char *kept; // how the header and then each row start, with a NUL after each
+    const kepler_file *file;
     int threads;
 } orbits;
 
@@ -42,28 +45,93 @@ static bool add_orbit(orbits *all, double M, double e, be_error *error)
     return true;
 }
 
-static bool read_orbit(be_csv *csv, size_t M_column, size_t e_column, orbits *all, be_error *error)
+static bool read_orbit(be_csv *csv, orbits *all, be_error *error)
 {
+    const double turn = 6.3; // 2 pi, however it was rounded
+    const size_t *columns = be_csv_shape_of(csv)->columns;
     double M, e;
-    if (!be_csv_number(csv, M_column, &M, error) || !be_csv_number(csv, e_column, &e, error))
+    if (!be_csv_number(csv, columns[0], &M, error) || !be_csv_number(csv, columns[1], &e, error))
         return false;
     if (!isfinite(M))
-        return be_csv_refuse(csv, M_column, "is no mean anomaly: M must be finite", error);
+        return be_csv_refuse(csv, columns[0], "is no mean anomaly: M must be finite", error);
     if (!(e >= 0 && e < 1))
-        return be_csv_refuse(csv, e_column, "is out of range: an ellipse has 0 <= e < 1", error);
+        return be_csv_refuse(csv, columns[1], "is out of range: an ellipse has 0 <= e < 1", error);
+    if (!all->file->degrees && !all->file->radians &&
+        (fabs(M) > turn || strcasestr(be_csv_name(csv, columns[0]), "deg")))
+        return be_csv_refuse(csv, columns[0], "looks like degrees; give --degrees or --radians",
+                             error);
     return add_orbit(all, M, e, error);
 }
 
-static bool read_orbits(const char *path, orbits *all, be_error *error)
+static void keep_others(const be_csv *csv, const char *(*text)(const be_csv *, size_t), FILE *kept)
 {
-    static const char *const names[] = {"M", "e"};
-    size_t columns[BE_LENGTH(names)];
-    be_csv *csv = be_csv_open(path, error);
-    bool good = csv && be_csv_find_columns(csv, names, BE_LENGTH(names), columns, error);
-    while (good && be_csv_next(csv, error))
-        good = read_orbit(csv, columns[0], columns[1], all, error);
+    const be_csv_shape *shape = be_csv_shape_of(csv);
+    for (size_t i = 0; i < shape->width; i++) {
+        if (i == shape->columns[0] || i == shape->columns[1])
+            continue;
+        if (*text(csv, i))
+            be_csv_write_field(kept, text(csv, i));
+        fputc(',', kept);
+    }
+    fputc('\0', kept);
+}
+
+static bool check_columns(const be_csv *csv, const kepler_file *file, be_error *error)
+{
+    const be_csv_shape *shape = be_csv_shape_of(csv);
+    if (shape->columns[0] == shape->columns[1])
+        return be_fail(error, BE_BAD_INPUT, "%s: M and e cannot be the same column", file->input);
+    static const char *const written[] = {"M", "e", "E", "nu"};
+    for (size_t i = 0; file->keeps_columns && i < shape->width; i++)
+        for (size_t k = 0; k < BE_LENGTH(written); k++)
+            if (i != shape->columns[0] && i != shape->columns[1] &&
+                strcmp(be_csv_name(csv, i), written[k]) == 0)
+                return be_fail(error, BE_BAD_INPUT,
+                               "%s: --keep-columns would write two columns named %s; rename yours",
+                               file->input, written[k]);
+    return true;
+}
+
+static bool read_rows(be_csv *csv, orbits *all, FILE *kept, be_error *error)
+{
+    const be_csv_shape *shape = be_csv_shape_of(csv);
+    if (kept)
+        keep_others(csv, be_csv_name, kept);
+    while (be_csv_next(csv, error)) {
+        if (all->file->skips_blanks &&
+            (!*be_csv_field(csv, shape->columns[0]) || !*be_csv_field(csv, shape->columns[1])))
+            all->blanks++;
+        else if (!read_orbit(csv, all, error))
+            return false;
+        else if (kept)
+            keep_others(csv, be_csv_field, kept);
+    }
+    all->comments = shape->comments;
+    return error->status == BE_OK;
+}
+
+static bool read_orbits(orbits *all, be_error *error)
+{
+    const kepler_file *file = all->file;
+    char typed[256];
+    be_format(typed, sizeof typed, "%s", file->columns ? file->columns : "M,e");
+    char *comma = strchr(typed, ',');
+    if (!comma || comma == typed || !comma[1] || strchr(comma + 1, ','))
+        return be_fail(error, BE_BAD_INPUT,
+                       "--columns takes two names, M's and then e's, as in ma,ecc");
+    *comma++ = '\0';
+    const char *const names[] = {typed, comma + strspn(comma, " ")};
+    size_t length = 0;
+    FILE *kept = file->keeps_columns ? open_memstream(&all->kept, &length) : NULL;
+    if (file->keeps_columns && !kept)
+        return be_fail(error, BE_FAILED, "out of memory");
+    be_csv *csv = be_csv_open(file->input, names, BE_LENGTH(names), error);
+    bool good = csv && check_columns(csv, file, error) && read_rows(csv, all, kept, error);
     be_csv_close(csv);
-    return good && error->status == BE_OK;
+    bool is_cut = kept && ferror(kept);
+    if ((kept && (fclose(kept) != 0 || !all->kept)) || is_cut)
+        return be_fail(error, BE_FAILED, "out of memory after %zu rows", all->count);
+    return good;
 }
 
 typedef struct {
@@ -71,11 +139,24 @@ typedef struct {
     char text[BLOCK * 4 * BE_DIGITS_SIZE];
 } solved_block;
 
+// Whole turns come off first, which is exact in degrees and would not be in radians.
+static void solve_in_degrees(double *E, double *nu, const double *M, const double *e, size_t n)
+{
+    double radians[BLOCK] = {0};
+    for (size_t i = 0; i < n; i++)
+        radians[i] = remainder(M[i], 360) * (M_PI / 180);
+    be_kepler(E, nu, radians, e, n);
+    for (size_t i = 0; i < n; i++) {
+        E[i] = fmod(E[i] * (180 / M_PI), 360);
+        nu[i] = fmod(nu[i] * (180 / M_PI), 360);
+    }
+}
+
 static void solve_block(solved_block *block, const orbits *all, size_t first)
 {
     size_t n = all->count - first < BLOCK ? all->count - first : BLOCK;
     double E[BLOCK], nu[BLOCK];
-    be_kepler(E, nu, all->M + first, all->e + first, n);
+    (all->file->degrees ? solve_in_degrees : be_kepler)(E, nu, all->M + first, all->e + first, n);
     const double *columns[] = {all->M + first, all->e + first, E, nu};
     char *end = block->text;
     for (size_t i = 0; i < n; i++) {
@@ -87,6 +168,20 @@ static void solve_block(solved_block *block, const orbits *all, size_t first)
     block->length = (size_t)(end - block->text);
 }
 
+// Puts the next of the kept texts, if there are any, before each line. Returns those that are left.
+static const char *write_lines(FILE *out, const char *text, size_t length, const char *kept)
+{
+    if (!kept)
+        fwrite(text, 1, length, out);
+    for (const char *end = text + length; kept && text < end; kept += strlen(kept) + 1) {
+        fputs(kept, out);
+        text += fwrite(text, 1, strcspn(text, "\n") + 1, out);
+        if (ferror(out))
+            return NULL;
+    }
+    return kept;
+}
+
 // Turning a row into text takes far longer than solving it, so that is what the threads are for.
 static bool write_solved(FILE *out, void *context, be_error *error)
 {
@@ -94,7 +189,8 @@ static bool write_solved(FILE *out, void *context, be_error *error)
     solved_block *batch = malloc(BATCH * sizeof *batch);
     if (!batch)
         return be_fail(error, BE_FAILED, "out of memory");
-    fputs("M,e,E,nu\n", out);
+    static const char header[] = "M,e,E,nu\n";
+    const char *kept = write_lines(out, header, strlen(header), all->kept);
     size_t blocks = (all->count + BLOCK - 1) / BLOCK;
     for (size_t done = 0; done < blocks && !ferror(out); done += BATCH) {
         size_t n = blocks - done < BATCH ? blocks - done : BATCH;
@@ -102,7 +198,7 @@ static bool write_solved(FILE *out, void *context, be_error *error)
         for (size_t i = 0; i < n; i++)
             solve_block(&batch[i], all, (done + i) * BLOCK);
         for (size_t i = 0; i < n; i++)
-            fwrite(batch[i].text, 1, batch[i].length, out);
+            kept = write_lines(out, batch[i].text, batch[i].length, kept);
     }
     bool written = (fflush(out) == 0 && !ferror(out)) ||
                    be_fail(error, BE_FAILED, "cannot write the solved rows: %s", strerror(errno));
@@ -110,15 +206,21 @@ static bool write_solved(FILE *out, void *context, be_error *error)
     return written;
 }
 
-bool solve_kepler_file(const char *input, const char *output, int threads, FILE *out,
-                       be_error *error)
+bool solve_kepler_file(const kepler_file *file, int threads, FILE *notes, be_error *error)
 {
-    orbits all = {.threads = threads > 1 ? threads : 1};
-    const be_files files = {.outputs = {{.flag = "--output", .path = output}}, .inputs = {input}};
-    bool solved = read_orbits(input, &all, error) && be_check_outputs(&files, error) &&
-                  (output ? be_write_stream(output, write_solved, &all, error)
-                          : write_solved(out, &all, error));
+    orbits all = {.file = file, .threads = threads > 1 ? threads : 1};
+    const be_files files = {.outputs = {{.flag = "--output", .path = file->output}},
+                            .inputs = {file->input}};
+    bool solved = read_orbits(&all, error) && be_check_outputs(&files, error) &&
+                  be_write_stream(file->output, write_solved, &all, error);
+    if (solved && file->skips_blanks)
+        fprintf(notes, "lab6: skipped %zu of %zu rows for a blank M or e\n", all.blanks,
+                all.blanks + all.count);
+    if (solved && all.comments)
+        fprintf(notes, "lab6: skipped %zu comment%s among the rows\n", all.comments,
+                all.comments == 1 ? "" : "s");
     free(all.M);
     free(all.e);
+    free(all.kept);
     return solved;
 }

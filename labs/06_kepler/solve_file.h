@@ -6,9 +6,14 @@
 
 #include <stdio.h>
 
-// Reads the columns M and e, and writes M,e,E,nu to the file `output`, or to `out` if that is NULL.
-// Nothing is written unless every row is good.
-bool solve_kepler_file(const char *input, const char *output, int threads, FILE *out,
-                       be_error *error);
+typedef struct {
+    const char *input, *output;
+    const char *columns; // "NAME,NAME" for M and e, or NULL
+    bool degrees, radians, keeps_columns, skips_blanks;
+} kepler_file;
+
+// Writes M,e,E,nu for each row, and says in `notes` what it skipped. Nothing is written unless
+// every row is good.
+bool solve_kepler_file(const kepler_file *file, int threads, FILE *notes, be_error *error);
 
 #endif

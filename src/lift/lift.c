@@ -1,5 +1,6 @@
 #include "src/lift/state.h"
 #include "src/support/file.h"
+#include "src/support/lines.h"
 
 #include <dlfcn.h>
 #include <inttypes.h>
@@ -24,13 +25,7 @@ static bool check_options(const char *path, const be_lift_options *options, be_e
 
 char *be_lift_read_text(const char *path, be_error *error)
 {
-    size_t length = 0;
-    char *text = be_read_file(path, BE_LIFT_MOST_BYTES, &length, error);
-    if (!text || strlen(text) == length)
-        return text;
-    be_set_error(error, BE_BAD_INPUT, "%s is not plain text; save it as UTF-8", path);
-    free(text);
-    return NULL;
+    return be_read_text_file(path, BE_LIFT_MOST_BYTES, error);
 }
 
 static bool read_source(be_lift_file *file, const char *text, const be_lift_options *options,

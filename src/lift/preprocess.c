@@ -47,7 +47,7 @@ static bool paste_header(paster *p, const be_token *name)
     if (!kept)
         return be_fail(p->error, BE_FAILED, "out of memory reading %s", path);
     p->header_count++;
-    char *text = be_read_file(path, BE_LIFT_MOST_BYTES, NULL, p->error);
+    char *text = be_lift_read_text(path, p->error);
     bool ok = text && paste(p, path, text);
     free(text);
     be_print_line_directive(&p->text, name->path, name->line);

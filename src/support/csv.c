@@ -1,24 +1,384 @@
-// From a CSV file to its header, rows and fields, and from a field back to text.
 #include "src/support/csv.h"
 
 #include "src/support/c_locale.h"
-#include "src/support/csv_state.h"
+#include "src/support/lines.h"
 
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
 
-// In the order of a guess: a file with semicolons may have commas in its numbers, and any file
-// may be padded with spaces.
-static const char separators[] = "\t;, ";
+static const char too_short[] = "the row ends before this column";
 
-be_csv *be_csv_open(const char *path, be_error *error)
+typedef struct {
+    be_text texts, starts; // each field's text and a NUL; an array of where each starts
+    size_t width, filled;  // all the fields, and those up to the last that holds anything
+} fields;
+
+struct be_csv {
+    be_lines lines;
+    be_text line; // the row as it stands in the file
+    size_t line_number;
+    fields row, header;
+    be_csv_shape shape;
+    char declared[2], separator;
+    bool is_held, has_shown_mark; // the search for the header stopped on this row
+    be_error doubt;               // stands unless a number shows what the comma means
+};
+
+static const char *field(const fields *row, size_t column)
+{
+    return column < row->width ? row->texts.data + ((size_t *)(void *)row->starts.data)[column]
+                               : "";
+}
+
+const char *be_csv_field(const be_csv *csv, size_t column)
+{
+    return field(&csv->row, column);
+}
+
+const char *be_csv_name(const be_csv *csv, size_t column)
+{
+    return field(&csv->header, column);
+}
+
+const be_csv_shape *be_csv_shape_of(const be_csv *csv)
+{
+    return &csv->shape;
+}
+
+static bool fail_at(const be_csv *csv, size_t column, const char *message, be_error *error)
+{
+    return be_fail(error, BE_BAD_INPUT, "%s, line %zu, column %zu: %s", csv->lines.path,
+                   csv->line_number, column + 1, message);
+}
+
+bool be_csv_refuse(const be_csv *csv, size_t column, const char *complaint, be_error *error)
+{
+    const char *text = be_csv_field(csv, column);
+    char shown[48], message[320];
+    be_format(shown, sizeof shown, "%.*s", (int)strcspn(text, "\n\033"), text);
+    be_format(message, sizeof message, "'%s%s' %s", shown, text[strlen(shown)] ? "..." : "",
+              complaint);
+    return fail_at(csv, column, message, error);
+}
+
+// Moves `at` from an opening quote to just past the closing one. With an `error`, it may read on.
+static bool take_quoted(be_csv *csv, size_t *at, be_error *error)
+{
+    for (++*at;; ++*at) {
+        if (*at == csv->line.length) {
+            be_text_add(&csv->line, "\n", error != NULL);
+            if (!error || !be_lines_next(&csv->lines, &csv->line, error))
+                return fail_at(csv, csv->row.width, "this quote is never closed", error);
+        }
+        if (csv->line.data[*at] == '"' && csv->line.data[++*at] != '"')
+            return true;
+        be_text_add(&csv->row.texts, csv->line.data + *at, 1);
+    }
+}
+
+static bool split(be_csv *csv, size_t at, char separator, be_error *error)
+{
+    fields *row = &csv->row;
+    const char stops[] = {separator, separator == ' ' ? '\t' : '\0', '\0'};
+    row->width = row->filled = row->texts.length = row->starts.length = 0;
+    do {
+        at += strspn(csv->line.data + at, separator == '\t' ? " " : " \t");
+        if (separator == ' ' && at == csv->line.length)
+            break;
+        size_t start = row->texts.length;
+        bool is_quoted = csv->line.data[at] == '"';
+        if (is_quoted && !take_quoted(csv, &at, error))
+            return false;
+        const char *rest = csv->line.data + at;
+        size_t length = strcspn(rest, stops);
+        at += length;
+        while (length > 0 && strchr(" \t", rest[length - 1]))
+            length--;
+        be_text_add(&row->texts, "\"", is_quoted && length > 0); // "1",5 is not 1,5
+        be_text_add(&row->texts, rest, length);
+        be_text_add(&row->texts, "", 1);
+        be_text_add(&row->starts, (const char *)&start, sizeof start);
+        if (row->texts.failed || row->starts.failed)
+            return be_fail(error, BE_FAILED, "out of memory");
+        if (*field(row, row->width++))
+            row->filled = row->width;
+    } while (csv->line.data[at++]);
+    return true;
+}
+
+static bool parse_number(const char *text, bool allows_comma, double *value)
+{
+    char plain[400], *end;
+    size_t length = 0;
+    for (; *text && length + 1 < sizeof plain; text++) {
+        bool is_minus = *text == '\xE2' && strncmp(text, "\u2212", 3) == 0;
+        plain[length++] = (char)(is_minus ? '-' : *text == ',' && allows_comma ? '.' : *text);
+        text += is_minus ? 2 : 0;
+    }
+    plain[length] = '\0';
+    locale_t before = be_enter_c_locale();
+    *value = strtod(plain, &end);
+    if ((*end == 'D' || *end == 'd') && end > plain) { // Fortran's exponent
+        *end = 'e';
+        *value = strtod(plain, &end);
+    }
+    be_leave_c_locale(before);
+    return end > plain && !*text && (!*end || strcmp(end, "\u00A0") == 0);
+}
+
+bool be_csv_number(be_csv *csv, size_t column, double *value, be_error *error)
+{
+    const char *text = be_csv_field(csv, column), *mark = strpbrk(text, ".,");
+    if (!*text)
+        return fail_at(csv, column, column < csv->row.width ? "the cell is empty" : too_short,
+                       error);
+    if (!parse_number(text, csv->separator != ',', value))
+        return be_csv_refuse(csv, column, "is not a number", error);
+    if (!mark)
+        return true;
+    if (csv->shape.decimal_mark && *mark != csv->shape.decimal_mark)
+        return be_csv_refuse(csv, column,
+                             *mark == ',' ? "has a comma, but earlier numbers have a decimal point"
+                                          : "has a point, but earlier numbers have a decimal comma",
+                             error);
+    csv->shape.decimal_mark = *mark;
+    csv->has_shown_mark = csv->has_shown_mark || *mark == '.' || csv->separator == ';' ||
+                          strlen(mark) != 4 || labs(strtol(text, NULL, 10)) > 999 ||
+                          strtol(text, NULL, 10) == 0;
+    if (!csv->has_shown_mark && !csv->doubt.status)
+        be_csv_refuse(csv, column,
+                      "is ambiguous: its comma may mark decimals or thousands; save the numbers "
+                      "with a decimal point, and no commas",
+                      &csv->doubt);
+    return true;
+}
+
+// What spreadsheets, R and Python write for a value that is missing.
+static bool is_missing(const char *text)
+{
+    static const char *const words[] = {"#N/A",   "#DIV/0!", "#VALUE!", "#REF!", "#NUM!", "#NAME?",
+                                        "#NULL!", "NA",      "N/A",     "<NA>",  "NULL",  "None"};
+    for (size_t i = 0; i < BE_LENGTH(words); i++)
+        if (strcspn(text, ",; \t") == strlen(words[i]) &&
+            strncasecmp(text, words[i], strlen(words[i])) == 0)
+            return true;
+    return false;
+}
+
+// A line that starts with # is data if that can be a name, and the rest looks like a row.
+static bool is_comment(be_csv *csv)
+{
+    const char *start = csv->line.data + strspn(csv->line.data, " ");
+    if (*start != '#' || is_missing(start))
+        return false;
+    if (!csv->separator || !split(csv, 0, csv->separator, NULL))
+        return true;
+    bool fits = csv->row.width == csv->shape.width, has_number = false;
+    for (size_t i = 0; i < csv->shape.count; i++) {
+        if (csv->shape.columns[i] == 0)
+            return true;
+        has_number |= parse_number(be_csv_field(csv, csv->shape.columns[i]), true, &(double){0});
+    }
+    return start[1] == ' ' ? !fits || !has_number || csv->separator == ' ' : !fits && !has_number;
+}
+
+// Skips empty rows, and notes the line in which Excel names the separator.
+static bool next_line(be_csv *csv, be_error *error)
+{
+    for (csv->line.length = 0; be_lines_next(&csv->lines, &csv->line, error);
+         csv->line.length = 0) {
+        const char *line = csv->line.data, *text = line + (*line == '"');
+        csv->line_number = csv->lines.number;
+        if (csv->line_number == 1 && strncasecmp(text, "sep=", 4) == 0)
+            csv->declared[0] = text[4];
+        else if (line[strspn(line, " \t,;")])
+            return true;
+    }
+    return false;
+}
+
+bool be_csv_next(be_csv *csv, be_error *error)
+{
+    be_error why = {0};
+    bool found = false;
+    while (!found && !why.status && (csv->is_held || next_line(csv, &why))) {
+        csv->is_held = false;
+        if (is_comment(csv))
+            csv->shape.comments++;
+        else // pandas writes a lone missing value as ""
+            found = split(csv, 0, csv->separator, &why) && (csv->row.filled || csv->row.width == 1);
+    }
+    if (!found && !why.status && !csv->has_shown_mark)
+        why = csv->doubt;
+    if (!found)
+        return why.status && be_fail(error, why.status, "%s", why.message);
+    csv->shape.rows++;
+    // Either would put numbers under the wrong names.
+    if (csv->row.filled > csv->shape.width)
+        return be_csv_refuse(csv, csv->row.filled - 1,
+                             "is beyond the last column; is a comma a decimal mark, or does the "
+                             "header lack a name for the rows' labels?",
+                             error);
+    return csv->separator != ' ' || csv->row.width == csv->shape.width ||
+           fail_at(csv, csv->row.width, too_short, error);
+}
+
+static void take_header(be_csv *csv)
+{
+    fields earlier = csv->header;
+    csv->header = csv->row;
+    csv->row = earlier;
+    csv->shape.header_line = csv->line_number;
+}
+
+// How many columns have this name, in this letter case or else in any. `column` is the last.
+static size_t count_named(const fields *row, const char *name, size_t *column)
+{
+    size_t count = 0;
+    for (int any_case = 0; any_case <= 1 && count == 0; any_case++)
+        for (size_t i = 0; i < row->width; i++)
+            if ((any_case ? strcasecmp : strcmp)(field(row, i), name) == 0) {
+                *column = i;
+                count++;
+            }
+    return count;
+}
+
+// A cell of the header may hold a line break, and the separator is not yet known.
+static void finish_quote(be_csv *csv, be_error *error)
+{
+    for (const char *separator = ",;\t"; *separator; separator++) {
+        bool is_open = false;
+        for (const char *c = csv->line.data; *c; c++)
+            is_open ^= *c == '"';
+        if (is_open)
+            split(csv, 0, *separator, error);
+    }
+}
+
+// Takes this line as the header if some separator shows every name in it, even behind a #.
+static bool try_header(be_csv *csv, const char *const *names, be_error *repeated)
+{
+    for (const char *separator = *csv->declared ? csv->declared : "\t;, "; *separator;
+         separator++) {
+        size_t found = 0, column;
+        if (!split(csv, strspn(csv->line.data, " #"), *separator, NULL))
+            continue;
+        while (found < csv->shape.count && count_named(&csv->row, names[found], &column))
+            found++;
+        if (found < csv->shape.count)
+            continue;
+        *repeated = (be_error){0};
+        for (size_t i = 0; i < found; i++)
+            if (count_named(&csv->row, names[i], &csv->shape.columns[i]) > 1)
+                be_csv_refuse(csv, csv->shape.columns[i], "is the name of two columns", repeated);
+        csv->separator = *separator;
+        csv->shape.width = csv->row.width;
+        take_header(csv);
+        return true;
+    }
+    return false;
+}
+
+// A title or a comment may mention the names too, so the header is the last line that has them.
+static bool find_names(be_csv *csv, const char *const *names, be_error *error)
+{
+    enum { MOST_TITLES = 100 };
+    be_error repeated = {0};
+    char first[64] = "", list[256] = "";
+    bool is_firm = false; // a comment does not replace a header that is not one itself
+    for (int titles = 0; titles < MOST_TITLES && !csv->is_held && next_line(csv, error);) {
+        bool comment = is_comment(csv);
+        if (!comment && !csv->separator)
+            finish_quote(csv, error);
+        if (!(comment && is_firm) && try_header(csv, names, &repeated)) {
+            is_firm = !comment;
+        } else if (comment) {
+            csv->shape.comments += is_firm;
+        } else {
+            csv->is_held = is_firm || (csv->separator && split(csv, 0, csv->separator, NULL) &&
+                                       csv->row.width == csv->shape.width);
+            csv->separator = (char)(csv->is_held ? csv->separator : 0);
+            if (titles++ == 0)
+                be_format(first, sizeof first, "line %zu is '%.*s'", csv->line_number,
+                          (int)strcspn(csv->line.data, "\n\033"), csv->line.data);
+        }
+    }
+    if (csv->separator)
+        return !repeated.status || be_fail(error, repeated.status, "%s", repeated.message);
+    for (size_t i = 0; i < csv->shape.count; i++)
+        be_format(list + strlen(list), sizeof list - strlen(list), "%s%s", i ? " and " : "",
+                  names[i]);
+    return be_fail(error, BE_BAD_INPUT, "%s needs a header that names %s, but %s", csv->lines.path,
+                   list, *first ? first : "it is empty");
+}
+
+// A mistyped number, such as 2.31x or O.5, must not pass for a name.
+static bool is_name(const char *text)
+{
+    const char *point = strpbrk(text, ".,"), *start = text + strspn(text, "+-.?");
+    return *start && !be_is_digit(*start) && !(point && be_is_digit(point[1])) &&
+           !is_missing(text) && !parse_number(text, true, &(double){0});
+}
+
+// Without names, the first row shows the separator, and is a header if it cannot be data.
+static bool read_first_row(be_csv *csv, be_error *error)
+{
+    do
+        csv->is_held = next_line(csv, error);
+    while (csv->is_held && is_comment(csv));
+    if (!csv->is_held)
+        return be_fail(error, BE_BAD_INPUT, "%s holds no numbers", csv->lines.path);
+    finish_quote(csv, error);
+    // Semicolons come before commas, which may then be decimal marks.
+    const char *guesses = strstr(csv->line.data, ",\t") ? "," : ";\t, ";
+    const char *separator = *csv->declared ? csv->declared : guesses;
+    while (separator[1] && !(split(csv, 0, *separator, NULL) && csv->row.width > 1))
+        separator++;
+    csv->separator = *separator;
+    be_csv_shape *shape = &csv->shape;
+    if (!split(csv, 0, csv->separator, error))
+        return false;
+    shape->width = shape->count || !csv->row.filled ? csv->row.width : csv->row.filled;
+    if (!shape->count) {
+        free(shape->columns);
+        if (!(shape->columns = calloc(shape->width + 1, sizeof(size_t))))
+            return be_fail(error, BE_FAILED, "out of memory");
+        for (; shape->count < shape->width; shape->count++)
+            shape->columns[shape->count] = shape->count;
+    }
+    bool has_name = false, has_number = false;
+    for (size_t i = 0; i < shape->count; i++) {
+        if (shape->columns[i] >= shape->width)
+            return fail_at(csv, shape->columns[i], too_short, error);
+        has_name |= is_name(be_csv_field(csv, shape->columns[i]));
+        has_number |= parse_number(be_csv_field(csv, shape->columns[i]), true, &(double){0});
+    }
+    // pandas gives its index no name, and may name the other columns 0, 1 and so on.
+    csv->is_held = !(has_name && !has_number) &&
+                   (*be_csv_field(csv, 0) || strcmp(be_csv_field(csv, 1), "0") != 0);
+    if (!csv->is_held)
+        take_header(csv);
+    return true;
+}
+
+be_csv *be_csv_open(const char *path, const char *const *wanted, size_t count, be_error *error)
 {
     be_csv *csv = calloc(1, sizeof *csv);
-    if (!csv)
-        be_set_error(error, BE_FAILED, "out of memory");
-    else if (be_lines_open(&csv->lines, path, error))
+    size_t *columns = csv ? csv->shape.columns = calloc(count + 1, sizeof *columns) : NULL;
+    be_error why = {0};
+    bool by_number = true;
+    for (size_t i = 0; columns && i < count; i++) {
+        by_number &= *wanted[i] > '0' && !wanted[i][strspn(wanted[i], "0123456789")];
+        columns[csv->shape.count++] = strtoul(wanted[i], NULL, 10) - 1;
+    }
+    if (!columns)
+        be_set_error(&why, BE_FAILED, "out of memory");
+    else if (be_lines_open(&csv->lines, path, &why) &&
+             (by_number ? read_first_row(csv, &why) : find_names(csv, wanted, &why)) && !why.status)
         return csv;
+    be_set_error(error, why.status, "%s", why.message);
     be_csv_close(csv);
     return NULL;
 }
@@ -28,311 +388,10 @@ void be_csv_close(be_csv *csv)
     if (!csv)
         return;
     be_lines_close(&csv->lines);
-    be_text_free(&csv->row);
-    be_text_free(&csv->texts);
-    free(csv->fields);
+    be_text *texts[] = {&csv->line, &csv->row.texts, &csv->row.starts, &csv->header.texts,
+                        &csv->header.starts};
+    for (size_t i = 0; i < BE_LENGTH(texts); i++)
+        be_text_free(texts[i]);
+    free(csv->shape.columns);
     free(csv);
-}
-
-size_t be_csv_width(const be_csv *csv)
-{
-    return csv->width;
-}
-
-const char *be_csv_field(const be_csv *csv, size_t column)
-{
-    return column < csv->width ? csv->texts.data + csv->fields[column].start : "";
-}
-
-bool be_csv_fail_at(const be_csv *csv, size_t column, const char *message, be_error *error)
-{
-    size_t line = column < csv->width ? csv->fields[column].line : csv->lines.number;
-    return be_fail(error, BE_BAD_INPUT, "%s, line %zu, column %zu: %s", csv->lines.path, line,
-                   column + 1, message);
-}
-
-bool be_csv_refuse(const be_csv *csv, size_t column, const char *complaint, be_error *error)
-{
-    const char *text = be_csv_field(csv, column);
-    char shown[48], message[256];
-    be_format(shown, sizeof shown, "%s", text);
-    for (char *c = shown; *c; c++)
-        if ((unsigned char)*c < ' ')
-            *c = ' ';
-    be_format(message, sizeof message, "'%s%s' %s", shown, text[strlen(shown)] ? "..." : "",
-              complaint);
-    return be_csv_fail_at(csv, column, message, error);
-}
-
-// Splitting a row into fields
-
-static bool is_space(char c)
-{
-    return c == ' ' || c == '\t';
-}
-
-static size_t skip_padding(const char *row, size_t at, char separator)
-{
-    while (row[at] == ' ' || (row[at] == '\t' && separator != '\t'))
-        at++;
-    return at;
-}
-
-static bool start_field(be_csv *csv, size_t line, be_error *error)
-{
-    if (csv->width == csv->capacity) {
-        be_csv_cell *fields = realloc(csv->fields, (2 * csv->capacity + 8) * sizeof *fields);
-        if (!fields)
-            return be_fail(error, BE_FAILED, "out of memory");
-        csv->fields = fields;
-        csv->capacity = 2 * csv->capacity + 8;
-    }
-    csv->fields[csv->width++] = (be_csv_cell){csv->texts.length, line};
-    return true;
-}
-
-// Moves `at` from an opening quote to just past the closing one, reading more lines if need be.
-static bool take_quoted(be_csv *csv, size_t *at, size_t *line, bool may_read, be_error *error)
-{
-    for (size_t i = *at + 1;; i++) {
-        if (i == csv->row.length) {
-            if (may_read)
-                be_text_add(&csv->row, "\n", 1);
-            if (!may_read || !be_lines_next(&csv->lines, &csv->row, error))
-                return be_csv_fail_at(csv, csv->width - 1, "this quote is never closed", error);
-        }
-        const char *row = csv->row.data;
-        if (row[i] == '"' && row[++i] != '"') {
-            *at = i;
-            return true;
-        }
-        *line += row[i] == '\n';
-        be_text_add(&csv->texts, row + i, 1);
-    }
-}
-
-static size_t take_plain(be_csv *csv, size_t at, char separator)
-{
-    const char *row = csv->row.data;
-    size_t end = at + strcspn(row + at, separator == ' ' ? " \t" : (char[]){separator, '\0'});
-    size_t last = end;
-    while (last > at && is_space(row[last - 1]))
-        last--;
-    be_text_add(&csv->texts, row + at, last - at);
-    be_text_add(&csv->texts, "", 1);
-    return end;
-}
-
-static bool split(be_csv *csv, char separator, bool may_read, be_error *error)
-{
-    csv->width = csv->texts.length = 0;
-    size_t line = csv->row_line;
-    size_t at = csv->row_is_comment ? strspn(csv->row.data, " #") : 0;
-    do {
-        at = skip_padding(csv->row.data, at, separator);
-        if (separator == ' ' && at == csv->row.length)
-            break;
-        if (!start_field(csv, line, error) ||
-            (csv->row.data[at] == '"' && !take_quoted(csv, &at, &line, may_read, error)))
-            return false;
-        at = take_plain(csv, at, separator);
-    } while (csv->row.data[at++]);
-    return !csv->texts.failed || be_fail(error, BE_FAILED, "out of memory");
-}
-
-static char guess_separator(be_csv *csv)
-{
-    if (csv->declared_separator)
-        return csv->declared_separator;
-    const char *best = strchr(separators, ' ');
-    bool quoted = false;
-    for (const char *c = csv->row.data; *c; c++) {
-        quoted ^= *c == '"';
-        const char *found = quoted ? NULL : strchr(separators, *c);
-        // A tab beside another separator is padding.
-        bool padding = *c == '\t' && c > csv->row.data && (c[-1] == ',' || c[-1] == ';');
-        if (found && found < best && !padding)
-            best = found;
-    }
-    // With a quote left open, the row's first line may show no separator at all.
-    return (char)(quoted && *best == ' ' ? ',' : *best);
-}
-
-// Reading rows
-
-// A spreadsheet's errors start with # too, and skipping them would lose rows in silence.
-static bool is_comment(const char *line)
-{
-    static const char *const errors[] = {"#N/A",  "#DIV/0!", "#VALUE!", "#REF!",
-                                         "#NUM!", "#NAME?",  "#NULL!"};
-    line += strspn(line, " ");
-    if (*line != '#')
-        return false;
-    for (size_t i = 0; i < BE_LENGTH(errors); i++)
-        if (strncmp(line, errors[i], strlen(errors[i])) == 0)
-            return false;
-    return true;
-}
-
-static bool declares_separator(be_csv *csv)
-{
-    const char *line = csv->row.data + (csv->row.data[0] == '"');
-    if (csv->lines.number > 1 || strncasecmp(line, "sep=", 4) != 0 || !line[4])
-        return false;
-    csv->declared_separator = line[4];
-    return true;
-}
-
-// The number of fields up to the last that holds anything.
-static size_t filled_width(const be_csv *csv)
-{
-    size_t width = csv->width;
-    while (width > 0 && !*be_csv_field(csv, width - 1))
-        width--;
-    return width;
-}
-
-// Reads the next comment, or the next row that is not empty. `used` is what the row was split at.
-static bool read_row(be_csv *csv, char *used, be_error *error)
-{
-    for (;;) {
-        csv->row.length = csv->width = 0;
-        if (!be_lines_next(&csv->lines, &csv->row, error))
-            return false;
-        csv->row_line = csv->lines.number;
-        csv->row_is_comment = is_comment(csv->row.data);
-        if (csv->row_is_comment)
-            return true;
-        if (declares_separator(csv))
-            continue;
-        *used = (char)(csv->separator ? csv->separator : guess_separator(csv));
-        if (!split(csv, *used, true, error))
-            return false;
-        if (filled_width(csv) > 0)
-            return true;
-    }
-}
-
-bool be_csv_next(be_csv *csv, be_error *error)
-{
-    char used = csv->separator;
-    while (!csv->row_is_unread) {
-        if (!read_row(csv, &used, error))
-            return false;
-        csv->row_is_unread = !csv->row_is_comment;
-    }
-    csv->row_is_unread = false;
-    csv->separator = used;
-    if (!csv->table_width)
-        csv->table_width = csv->width;
-    // Either would put numbers under the wrong names.
-    if (filled_width(csv) > csv->table_width)
-        return be_csv_refuse(csv, filled_width(csv) - 1,
-                             used == ',' ? "is beyond the last column; is a comma a decimal mark?"
-                                         : "is beyond the last column",
-                             error);
-    if (used == ' ' && csv->width < csv->table_width)
-        return be_csv_fail_at(csv, csv->width, "the row ends before this column", error);
-    return true;
-}
-
-// Finding the header
-
-// How many columns have this name, in the same letter case or else in any. `column` is the last.
-static size_t count_named(const be_csv *csv, const char *name, size_t *column)
-{
-    size_t count = 0;
-    locale_t before = be_enter_c_locale();
-    for (int any_case = 0; any_case <= 1 && count == 0; any_case++)
-        for (size_t i = 0; i < csv->width; i++)
-            if ((any_case ? strcasecmp : strcmp)(be_csv_field(csv, i), name) == 0) {
-                *column = i;
-                count++;
-            }
-    be_leave_c_locale(before);
-    return count;
-}
-
-// The separator with which this row has every name, or 0.
-static char header_separator(be_csv *csv, const char *const *names, size_t count)
-{
-    const char declared[] = {csv->declared_separator, '\0'};
-    for (const char *separator = *declared ? declared : separators; *separator; separator++) {
-        size_t found = 0, column;
-        if (!split(csv, *separator, false, NULL))
-            continue;
-        while (found < count && count_named(csv, names[found], &column))
-            found++;
-        if (found == count)
-            return *separator;
-    }
-    return 0;
-}
-
-static bool no_header(const be_csv *csv, size_t line, const char *const *names, size_t count,
-                      be_error *error)
-{
-    char list[256] = "";
-    for (size_t i = 0, length = 0; i < count; i++, length = strlen(list))
-        be_format(list + length, sizeof list - length, "%s%s",
-                  i == 0 ? "" : (i + 1 < count ? ", " : " and "), names[i]);
-    if (line == 0)
-        return be_fail(error, BE_BAD_INPUT, "%s is empty; it needs a header that names %s",
-                       csv->lines.path, list);
-    return be_fail(error, BE_BAD_INPUT, "%s, line %zu: expected a header that names %s",
-                   csv->lines.path, line, list);
-}
-
-// A title or a comment may mention the names too ("M and e, in radians"). So the header is the
-// last row with the names before the first row without them.
-bool be_csv_find_columns(be_csv *csv, const char *const *names, size_t count, size_t *columns,
-                         be_error *error)
-{
-    enum { MOST_TITLES = 100 };
-    be_error failure = {0}, repeated = {0};
-    size_t first_line = 0, titles = 0;
-    bool in_comment = false;
-    char used;
-    while (titles < MOST_TITLES && !csv->row_is_unread && read_row(csv, &used, &failure)) {
-        if (csv->row_is_comment && csv->separator && !in_comment)
-            continue;
-        char separator = header_separator(csv, names, count);
-        if (separator) {
-            csv->separator = separator;
-            csv->table_width = csv->width;
-            in_comment = csv->row_is_comment;
-            repeated.status = BE_OK;
-            for (size_t i = 0; i < count; i++)
-                if (count_named(csv, names[i], &columns[i]) > 1)
-                    be_csv_refuse(csv, columns[i], "is the name of two columns", &repeated);
-        } else if (!csv->row_is_comment) {
-            csv->row_is_unread = csv->separator && split(csv, csv->separator, false, &failure) &&
-                                 (!in_comment || csv->width == csv->table_width);
-            if (!csv->row_is_unread)
-                csv->separator = 0;
-            if (titles++ == 0)
-                first_line = csv->row_line;
-        }
-    }
-    const be_error *cause = failure.status ? &failure : &repeated;
-    if (!failure.status && !csv->separator)
-        return no_header(csv, first_line, names, count, error);
-    return !cause->status || be_fail(error, cause->status, "%s", cause->message);
-}
-
-// Writing
-
-void be_csv_write_field(FILE *out, const char *text)
-{
-    if (*text && *text != '#' && !strpbrk(text, "\",; \t\r\n")) {
-        fputs(text, out);
-        return;
-    }
-    fputc('"', out);
-    for (; *text; text++) {
-        if (*text == '"')
-            fputc('"', out);
-        fputc(*text, out);
-    }
-    fputc('"', out);
 }

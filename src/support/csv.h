@@ -1,13 +1,4 @@
-// Reads tables of numbers a row at a time, as spreadsheets, scripts and people write them.
-//
-// Fields are separated by commas, semicolons, tabs or spaces, as the header, the first row or
-// Excel's `sep=` line shows. They may be quoted and padded. Empty rows and lines that start with #
-// are skipped. Unless commas separate the fields, a comma may be the decimal mark.
-//
-//     be_csv *csv = be_csv_open(path, &error);
-//     while (csv && be_csv_next(csv, &error) && be_csv_number(csv, 0, &x, &error))
-//         sum += x;
-//     be_csv_close(csv);
+// Reads tables of numbers a row at a time. docs/tables.md has the rules.
 //
 // Columns count from 0 here, and from 1 in messages.
 #ifndef SRC_SUPPORT_CSV_H
@@ -19,25 +10,25 @@
 
 typedef struct be_csv be_csv;
 
-// `path` must outlive the reader.
-be_csv *be_csv_open(const char *path, be_error *error);
+// Reads up to the first row of data. `wanted` holds the names of `count` columns, or their numbers
+// from 1; with none, every column is wanted. `path` must outlive the reader.
+be_csv *be_csv_open(const char *path, const char *const *wanted, size_t count, be_error *error);
 void be_csv_close(be_csv *csv);
 
-// For a file that must have a header, before the first be_csv_next(): finds the column of each
-// name. A name in the same letter case wins over one in another. Titles above the header are
-// skipped, and the header may be a comment, as NumPy writes it.
-bool be_csv_find_columns(be_csv *csv, const char *const *names, size_t count, size_t *columns,
-                         be_error *error);
-
 // Moves to the next row. False at the end of the file, or with an error: `error` tells which.
-// A row with more fields than the header, or than the first row, is an error.
+// A file may prove ambiguous only at its end, so trust no number until then.
 bool be_csv_next(be_csv *csv, be_error *error);
 
-// For a file that may have a header: whether no field of this row is a number.
-bool be_csv_is_header(const be_csv *csv);
+typedef struct {
+    size_t width, count, *columns; // of the table, and of those that are wanted
+    size_t header_line;            // 0 without a header
+    size_t rows, comments;         // so far, below the header
+    char decimal_mark;             // 0 until a number shows it
+} be_csv_shape;
 
-size_t be_csv_width(const be_csv *csv);
-// Without quotes and padding, and valid until the next row. "" beyond the row's end.
+const be_csv_shape *be_csv_shape_of(const be_csv *csv);
+// Without quotes and padding; "" if there is none. A field is valid until the next row.
+const char *be_csv_name(const be_csv *csv, size_t column);
 const char *be_csv_field(const be_csv *csv, size_t column);
 // NaN and infinity are numbers here: the caller knows whether they make sense.
 bool be_csv_number(be_csv *csv, size_t column, double *value, be_error *error);

@@ -1,7 +1,7 @@
 #include "src/support/json.h"
 
 #include "src/support/c_locale.h"
-#include "src/support/file.h"
+#include "src/support/lines.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -11,15 +11,7 @@ static const char blanks[] = " \t\r\n";
 
 char *be_read_json_text(const char *path, be_error *error)
 {
-    size_t length = 0;
-    char *text = be_read_file(path, BE_JSON_MOST_BYTES, &length, error);
-    if (!text || strlen(text) == length)
-        return text;
-    bool utf16 = strncmp(text, "\xFF\xFE", 2) == 0 || strncmp(text, "\xFE\xFF", 2) == 0;
-    be_set_error(error, BE_BAD_INPUT, "%s is not JSON: %s", path,
-                 utf16 ? "it is UTF-16, so save it as UTF-8" : "it holds binary data");
-    free(text);
-    return NULL;
+    return be_read_text_file(path, BE_JSON_MOST_BYTES, error);
 }
 
 // Measures the text before cJSON spends stack on its depth and memory on its values.
@@ -52,8 +44,6 @@ static bool check_outline(const char *path, const char *text, be_error *error)
 
 cJSON *be_parse_json(const char *path, const char *text, be_error *error)
 {
-    if (strncmp(text, "\xEF\xBB\xBF", 3) == 0)
-        text += 3;
     if (text[strspn(text, blanks)] == '\0') {
         be_set_error(error, BE_BAD_INPUT, "%s is empty", path);
         return NULL;

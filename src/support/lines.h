@@ -1,10 +1,12 @@
-// The lines of a text file or pipe, one at a time. LF, CRLF and CR all end a line, a byte order
-// mark is dropped, and UTF-16 becomes UTF-8.
+// Where the bytes of a user's file or pipe become text. LF, CRLF and CR all end a line, a byte
+// order mark is dropped, and UTF-16 becomes UTF-8. Other bytes are kept as they are, so a name or a
+// comment in an older encoding does no harm.
 #ifndef SRC_SUPPORT_LINES_H
 #define SRC_SUPPORT_LINES_H
 
 #include "src/support/text.h"
 
+#include <iconv.h>
 #include <stdio.h>
 
 typedef struct {
@@ -12,10 +14,10 @@ typedef struct {
     size_t number; // of the line read last, from 1
 
     FILE *file;
-    enum { BE_UTF8, BE_UTF16_LITTLE, BE_UTF16_BIG } encoding;
-    bool after_cr;
-    size_t at, end;
-    char block[16384];
+    iconv_t decoder;
+    bool decodes, after_cr;
+    size_t most_bytes, unread, at, end;
+    char bytes[8192], block[16384]; // before and after decoding
 } be_lines;
 
 // `path` must outlive the reader. Close it whether or not this succeeds.
@@ -24,5 +26,8 @@ void be_lines_close(be_lines *lines);
 
 // Adds the next line to `text`, without its ending. False at the end of the file, or with an error.
 bool be_lines_next(be_lines *lines, be_text *text, be_error *error);
+
+// The whole text, with LF at the ends of its lines, for the caller to free.
+char *be_read_text_file(const char *path, size_t most_bytes, be_error *error);
 
 #endif

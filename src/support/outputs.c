@@ -2,6 +2,7 @@
 
 #include "src/support/history.h"
 #include "src/support/json.h"
+#include "src/support/lines.h"
 #include "src/support/text.h"
 
 #include <stdlib.h>
@@ -10,13 +11,15 @@
 
 static bool starts_like_json(const char *path)
 {
-    FILE *file = fopen(path, "rb");
-    if (!file)
-        return false;
-    char start[256] = "";
-    start[fread(start, 1, sizeof start - 1, file)] = '\0';
-    fclose(file);
-    return start[strspn(start, "\xEF\xBB\xBF \t\r\n")] == '{';
+    be_lines lines;
+    be_text start = {0};
+    bool is_open = be_lines_open(&lines, path, NULL);
+    while (is_open && be_lines_next(&lines, &start, NULL) && !start.data[strspn(start.data, " \t")])
+        start.length = 0;
+    be_lines_close(&lines);
+    bool found = start.data && start.data[strspn(start.data, " \t")] == '{';
+    be_text_free(&start);
+    return found;
 }
 
 // Looser than the reader, so that results which are damaged, or of a newer format, are safe too.
@@ -25,7 +28,7 @@ static bool holds_results(const char *path)
     struct stat status;
     if (stat(path, &status) != 0 || !S_ISREG(status.st_mode) || !starts_like_json(path))
         return false;
-    char *text = be_read_file(path, BE_JSON_MOST_BYTES, NULL, NULL);
+    char *text = be_read_json_text(path, NULL);
     bool found = !text || (strstr(text, "\"context\"") && strstr(text, "\"benchmarks\""));
     free(text);
     return found;

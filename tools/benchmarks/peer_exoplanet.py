@@ -31,7 +31,9 @@ def main() -> None:
     if len(sys.argv) > 1:
         rows = "M,e\n" + "".join(f"{a!r},{b!r}\n" for a, b in zip(M.tolist(), e.tolist()))
         solved = subprocess.check_output(
-            [sys.argv[1], "--input", "/dev/stdin", "--output", "/dev/stdout"], input=rows, text=True
+            [sys.argv[1], "--radians", "--input", "/dev/stdin", "--output", "/dev/stdout"],
+            input=rows,
+            text=True,
         )
         nu = numpy.loadtxt(solved.splitlines(), delimiter=",", skiprows=1, usecols=3)
         apart = numpy.hypot(numpy.sin(nu) - sine, numpy.cos(nu) - cosine)
