@@ -376,3 +376,13 @@ def test_export_gives_the_interval_of_the_paired_rounds(run, tmp_path):
     _, simd = csv.DictReader(table.splitlines())
     assert float(simd["vs serial low (x)"]) == pytest.approx(ratios[3])
     assert float(simd["vs serial high (x)"]) == pytest.approx(ratios[14])  # the medians' ratio
+
+
+def test_results_in_utf16_are_read_and_protected(run, save, tmp_path):
+    save("wide.json", LADDER)
+    wide = tmp_path / "wide.json"
+    expected = run("breakeven", "export", "wide.json").stdout
+    wide.write_text(wide.read_text(), encoding="utf-16")
+    assert run("breakeven", "export", "wide.json").stdout == expected
+    save("other.json", LADDER)
+    run("breakeven", "export", "other.json", "--out", "wide.json", expect=2)
