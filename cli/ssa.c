@@ -3,6 +3,7 @@
 #include "cli/output.h"
 #include "cli/ssa_job.h"
 #include "src/device/device.h"
+#include "src/ssa/run.h"
 #include "src/support/file.h"
 #include "src/support/host.h"
 #include "src/support/sizes.h"
@@ -165,6 +166,9 @@ static bool run_job(ssa_job *job, be_error *error)
     const ssa_options *options = &job->options;
     if (!set_up_ssa_job(job, error))
         return false;
+    char note[512];
+    if (leads(job->team) && be_is_stuck(job->network, note, sizeof note))
+        fprintf(stderr, "breakeven ssa: %s.\n", note);
     job->started = be_now();
     bool simulated = options->trajectories && leads(job->team)
                          ? be_write_stream(options->trajectories, simulate_into, job, error)

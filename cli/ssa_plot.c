@@ -1,6 +1,7 @@
 #include "cli/ssa_plot.h"
 
 #include "bench/figures/gnuplot.h"
+#include "src/ssa/tokens.h"
 #include "src/support/units.h"
 
 #include <inttypes.h>
@@ -42,10 +43,12 @@ struct ssa_plot {
 
 static int find_species(const be_network *network, const char *name)
 {
-    for (int species = 0; species < network->species_count; species++)
-        if (strcmp(network->names[species], name) == 0)
-            return species;
-    return -1;
+    char *normal = be_normalise_name(name, strlen(name));
+    int species = normal ? network->species_count - 1 : -1;
+    while (species >= 0 && strcmp(network->names[species], normal) != 0)
+        species--;
+    free(normal);
+    return species;
 }
 
 static bool add_row(ssa_plot *plot, int species, be_error *error)

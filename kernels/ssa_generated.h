@@ -25,11 +25,11 @@ __device__ __forceinline__ int choose_reaction(const double *sums, double target
 
 __device__ __forceinline__ bool overflows(const int *x)
 {
-    int most = 0;
+    uint32_t most = 0;
 #pragma unroll
     for (int s = 0; s < SPECIES; s++)
-        most = max(most, x[s]);
-    return most > SSA_MOST_COUNT;
+        most = max(most, (uint32_t)x[s]);
+    return ssa_is_out_of_range((int)most);
 }
 
 __device__ __forceinline__ void store_counts(BE_GLOBAL int *to, size_t stride, const int *x)

@@ -15,7 +15,10 @@ enum { SSA_FIRST_RUNNING, SSA_FIRST_FAILED, SSA_NEWS };
 // The network as one array of integers. After the initial counts come 2 * reactions + 1 places in
 // the same array. Reaction r has its reactants from place 2r to place 2r + 1, and its changes from
 // there to place 2r + 2, each as a species and a count.
-enum { SSA_SPECIES_AT, SSA_REACTIONS_AT, SSA_INITIAL_AT };
+//
+// A network with formulas has reactions + 1 more numbers, at the place that SSA_FORMULAS_AT gives:
+// each reaction's first step. The steps' operations follow them, and the operands follow the rates.
+enum { SSA_SPECIES_AT, SSA_REACTIONS_AT, SSA_FORMULAS_AT, SSA_INITIAL_AT };
 
 #if defined BE_CUDA || defined BE_OPENCL
 __device__ void ssa_report(BE_GLOBAL uint32_t *news, int status, size_t run)

@@ -1,11 +1,12 @@
 // The rules of Gillespie's direct method that every simulator shares. One jump of a run is:
 //
 //  1. Add up the propensities in the network's order. A sum that is not finite is SSA_INFINITE.
+//     So is a negative propensity, which ssa_checked_rate() turns into NaN.
 //  2. Draw, and find the time of the jump. With nothing left to react, that time is infinite.
 //  3. Save the state for each save time that has come by then. After the last: SSA_FINISHED.
 //  4. If the run has had all the jumps that it may: SSA_TOO_MANY_JUMPS.
 //  5. Apply the first reaction whose running sum exceeds the target. A count above SSA_MOST_COUNT
-//     is SSA_OVERFLOW.
+//     is SSA_OVERFLOW. So is one below 0, which wraps round when it is read as unsigned.
 //
 // All of it is in doubles, so a device without them is refused. A float clock stalls after about
 // 10^7 jumps, and a float sum loses a reaction that is 10^7 times slower than its neighbour. Each
@@ -15,6 +16,7 @@
 #define KERNELS_SSA_STEP_H
 
 #include "philox.h"
+#include "ssa_formula.h"
 
 #define SSA_MOST_COUNT 2000000000 // one more jump cannot take this past a 32-bit integer
 #define SSA_DEFAULT_MOST_JUMPS 100000000
@@ -77,6 +79,11 @@ __device__ double ssa_ways(double present, int needed)
 __device__ double ssa_add_propensity(double sum, double rate, double ways)
 {
     return fma(rate, ways, sum);
+}
+
+__device__ bool ssa_is_out_of_range(int count)
+{
+    return (uint32_t)count > SSA_MOST_COUNT;
 }
 
 // False for NaN too.

@@ -4,13 +4,25 @@
 #include "ssa_launch.h"
 
 // `mine` points to this run's count of the first species.
-__device__ double add_propensity(double sum, double rate, BE_GLOBAL const int *term,
-                                 BE_GLOBAL const int *end, BE_GLOBAL const int *mine, size_t stride)
+__device__ double count_ways(BE_GLOBAL const int *term, BE_GLOBAL const int *end,
+                             BE_GLOBAL const int *mine, size_t stride)
 {
     double ways = 1;
     for (; term < end; term += 2)
         ways *= ssa_ways(mine[term[0] * stride], term[1]);
-    return ssa_add_propensity(sum, rate, ways);
+    return ways;
+}
+
+// `starts` has the first step of each reaction's formula.
+__device__ double rate_of(int r, double ways, int reactions, BE_GLOBAL const int *starts,
+                          BE_GLOBAL const double *rates, BE_GLOBAL const int *mine, size_t stride)
+{
+    int first = starts[r], steps = starts[r + 1] - first;
+    if (steps == 0)
+        return rates[r];
+    return ssa_checked_rate(ssa_evaluate(starts + reactions + 1 + first, rates + reactions + first,
+                                         steps, mine, stride),
+                            ways);
 }
 
 __device__ int react(BE_GLOBAL const int *term, BE_GLOBAL const int *end, BE_GLOBAL int *mine,
@@ -19,7 +31,7 @@ __device__ int react(BE_GLOBAL const int *term, BE_GLOBAL const int *end, BE_GLO
     int status = SSA_RUNNING;
     for (; term < end; term += 2) {
         mine[term[0] * stride] += term[1];
-        if (mine[term[0] * stride] > SSA_MOST_COUNT)
+        if (ssa_is_out_of_range(mine[term[0] * stride]))
             status = SSA_OVERFLOW;
     }
     return status;
@@ -39,6 +51,7 @@ __global__ void ssa_tables(int *states, size_t first_place, double *clocks, uint
         return;
     int species = network[SSA_SPECIES_AT], reactions = network[SSA_REACTIONS_AT];
     BE_GLOBAL const int *places = network + SSA_INITIAL_AT + species;
+    int formulas = network[SSA_FORMULAS_AT];
     BE_GLOBAL int *rows = states + (first_place + run) * time_count * species;
     BE_GLOBAL int *mine = counts + run;
     double now = first_jump ? clocks[run] : 0;
@@ -48,9 +61,14 @@ __global__ void ssa_tables(int *states, size_t first_place, double *clocks, uint
     int status = SSA_RUNNING;
     for (uint64_t jump = first_jump; jump < last_jump && status == SSA_RUNNING; jump++) {
         double total = 0;
-        for (int r = 0; r < reactions; r++)
-            total = add_propensity(total, rates[r], network + places[2 * r],
-                                   network + places[2 * r + 1], mine, stride);
+        for (int r = 0; r < reactions; r++) {
+            double ways =
+                count_ways(network + places[2 * r], network + places[2 * r + 1], mine, stride);
+            double rate = formulas
+                              ? rate_of(r, ways, reactions, network + formulas, rates, mine, stride)
+                              : rates[r];
+            total = ssa_add_propensity(total, rate, ways);
+        }
         if (!ssa_is_finite(total)) {
             status = SSA_INFINITE;
             break;
@@ -70,8 +88,12 @@ __global__ void ssa_tables(int *states, size_t first_place, double *clocks, uint
         double target = ssa_target(draw, total), sum = 0;
         int chosen = 0;
         for (; chosen < reactions - 1; chosen++) {
-            sum = add_propensity(sum, rates[chosen], network + places[2 * chosen],
-                                 network + places[2 * chosen + 1], mine, stride);
+            double ways = count_ways(network + places[2 * chosen], network + places[2 * chosen + 1],
+                                     mine, stride);
+            double rate =
+                formulas ? rate_of(chosen, ways, reactions, network + formulas, rates, mine, stride)
+                         : rates[chosen];
+            sum = ssa_add_propensity(sum, rate, ways);
             if (sum > target)
                 break;
         }

@@ -17,7 +17,7 @@ ALL_CXXFLAGS = -std=c++17 -g $(WARNINGS) $(OPTIMISE) $(CXXFLAGS)
 ALL_LDFLAGS = $(CONFIG_LDFLAGS) $(LDFLAGS)
 
 # CUDA, OpenCL and OpenBLAS are opened at run time, so that a program starts without them.
-ALL_LDLIBS = -lbenchmark -lcjson $(CONFIG_LDLIBS) -lpthread -ldl -lm $(LDLIBS)
+ALL_LDLIBS = -lbenchmark -lcjson -lutf8proc $(CONFIG_LDLIBS) -lpthread -ldl -lm $(LDLIBS)
 
 # Everything that is compiled depends on these.
 FLAG_FILES := $(CONFIG) mk/flags.mk

@@ -1,7 +1,7 @@
 # Sources that the build writes.
 
 EMBED_CANDIDATES := $(wildcard kernels/* plots/*.gp results/published/*.json profiles/*)
-EMBED_CANDIDATES += $(wildcard classroom/problem.h src/support/vector_math.h src/ssa/lanes.h)
+EMBED_CANDIDATES += $(wildcard classroom/problem.h src/support/vector_math.h src/ssa/lanes*.h)
 EMBED_CANDIDATES += $(wildcard kernels/cuda/*.h kernels/cuda/*/*.h models/*.txt)
 EMBED_CANDIDATES += $(wildcard examples/lift/first_passage.c)
 EMBED_FOLDERS := $(patsubst %/.,%,$(wildcard kernels/*/. profiles/*/.))

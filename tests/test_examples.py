@@ -29,7 +29,7 @@ def compile_program(root, build, tmp_path):
             source += words("CONFIG_OPENMP")
         subprocess.run([*words(compiler), *source, "-c", "-o", "mine.o"], cwd=tmp_path, check=True)
         link = [*words("CC", "CFLAGS", "CONFIG_OPENMP", "CONFIG_LDFLAGS", "LDFLAGS"), "mine.o"]
-        link += [build / "libbreakeven.a", "-lbenchmark", "-lcjson"]
+        link += [build / "libbreakeven.a", "-lbenchmark", "-lcjson", "-lutf8proc"]
         link += [*words("CONFIG_LDLIBS", "LDLIBS"), "-lpthread", "-ldl", "-lm", "-o", "mine"]
         subprocess.run(link, cwd=tmp_path, check=True)
         return tmp_path / "mine"

@@ -1,5 +1,6 @@
 // The reader of reaction networks, on what a Catalyst.jl user would paste.
 #include "src/ssa/network.h"
+#include "src/ssa/run.h"
 #include "src/ssa/tokens.h"
 #include "src/support/embedded.h"
 #include "src/support/text.h"
@@ -21,7 +22,8 @@ static void print_terms(be_text *text, const be_network *network, const be_term 
                       network->names[terms[i].species]);
 }
 
-// Gives "S=9 I=1 | rate reactants : changes | ...", or the error.
+// Gives "S=9 I=1 | rate reactants : changes | ...", or the error. A rate has = before it
+// if it is the whole propensity.
 static char *describe(const char *model, const char *counts, const char *parameters)
 {
     be_error error = {0};
@@ -33,7 +35,8 @@ static char *describe(const char *model, const char *counts, const char *paramet
         be_text_print(&text, "%s%s=%d", i ? " " : "", network->names[i], network->initial[i]);
     for (int i = 0; network && i < network->reaction_count; i++) {
         const be_reaction *reaction = &network->reactions[i];
-        be_text_print(&text, " | %g", reaction->rate);
+        be_text_print(&text, " | %s%g", reaction->rate_is_propensity ? "=" : "",
+                      be_rate_at(network, reaction, network->initial));
         print_terms(&text, network, reaction->reactants, reaction->reactant_count, false);
         be_text_print(&text, " :");
         print_terms(&text, network, reaction->changes, reaction->change_count, true);
@@ -75,6 +78,17 @@ static const char *const accepted[][2] = {
     {"1, 2E+S --> E", "E=0 S=0 | 1 2E 1S : -1E -1S"},
     {"@parameters n=3 γ₁=2\nγ₁,Pᵢ→n*X′", "Pᵢ=0 X′=0 | 2 1Pᵢ : -1Pᵢ +3X′"},
     {"1, X -->\n X", "X=0 | 1 1X :"},
+    {"@species X(t)=2 Y(t)=3\n(hill(X, 10, 4, 2), hillr(X, 10, 4, 2), hillar(X, Y, 58, 4, 2)), 0 "
+     "--> (X, Y, Z)",
+     "X=2 Y=3 Z=0 | 2 : +1X | 8 : +1Y | 8 : +1Z"},
+    {"(mm(X, 10, 3), mmr(X, 10, 3)), Y <--> 0\n@species X(t)=2", "X=2 Y=0 | 4 1Y : -1Y | 6 : +1Y"},
+    {"@species X(t)=3\n2X^2 - 1/2X*6, 2X => 0", "X=3 | =17 2X : -2X"},
+    {"@parameters m=2 n=3\n1, (n - m)*A --> (m*n)*B + (m + 1)C + n^2/3*D + m*n*(E + 2F)",
+     "A=0 B=0 C=0 D=0 E=0 F=0 | 1 1A : -1A +6B +3C +3D +6E +12F"},
+    {"nets[i + 1].rn::Model = @reaction_network $name begin\n1, X --> 0\nend", "X=0 | 1 1X : -1X"},
+    {"1, \u00B5 + \u025B + e\u0301 + \u2126 --> \u03BC + \u03B5 + \u00E9 + \u03A9",
+     "\u03BC=0 \u03B5=0 \u00E9=0 \u03A9=0 | 1 1\u03BC 1\u03B5 1\u00E9 1\u03A9 :"},
+    {"1, X₁ --> X1", "X₁=0 X1=0 | 1 1X₁ : -1X₁ +1X1"},
 };
 
 static void reads_what_catalyst_reads(void **state)
@@ -100,7 +114,9 @@ static void knows_every_arrow(void **state)
     assert_arrows("--> > → ↣ ↦ ⇾ ⟶ ⟼ ⥟ ⇀ ⇁", "1", "B=0 | 1 1A : -1A +1B");
     assert_arrows("<-- < ← ↢ ↤ ⇽ ⟵ ⟻ ⥚ ⥞ ↼ ↽", "1", "B=0 | 1 1B : -1B +1A");
     assert_arrows("<--> ↔ ⟷ ⇄ ⇆ ⇌ ⇋", "(1, 2)", "| 1 1A : -1A +1B | 2 1B : -1B +1A");
-    assert_arrows("=> <= ⇐ ⟽ ⇒ ⟾ ⇔ ⟺", "1", "is not mass action");
+    assert_arrows("=> ⇒ ⟾", "3", "B=0 | =3 1A : -1A +1B");
+    assert_arrows("<= ⇐ ⟽", "3", "B=0 | =3 1B : -1B +1A");
+    assert_arrows("<=> ⇔ ⟺", "(1, 2)", "| =1 1A : -1A +1B | =2 1B : -1B +1A");
 }
 
 static void follows_julia_in_arithmetic(void **state)
@@ -113,7 +129,7 @@ static void follows_julia_in_arithmetic(void **state)
         {"2k", 8},        {"1/2k", 0.125},  {"1/2*k", 2},       {"2k^2", 32},      {"2^3^2", 512},
         {"20 + -k^2", 4}, {"2^-1", 0.5},    {"9 - 3 - 2", 4},   {"8/4/2", 1},      {"2(k + 1)", 10},
         {"(1 + 1)k", 8},  {"sqrt(k)/2", 1}, {"(max(k, 5))", 5}, {"1_000", 1000},   {"1E+2", 100},
-        {"1//4", 0.25},   {"2π", 2 * M_PI}, {"twice", 8},       {"exp(0) − 1", 0}, {"2^2k", 256},
+        {"1/2//8", 4},    {"2π", 2 * M_PI}, {"twice", 8},       {"exp(0) − 1", 0}, {"2^2k", 256},
     };
     for (size_t i = 0; i < BE_LENGTH(cases); i++) {
         char model[128];
@@ -130,9 +146,13 @@ static void refuses_by_name_line_and_column(void **state)
 {
     (void)state;
     static const char *const cases[][2] = {
-        {"1, X --> 0\n2, X => Y", "m, line 2, column 6: the arrow '=>' is not mass action"},
-        {"hill(X, 1, 2, 3), 0 --> X", "line 1, column 1: the rate law 'hill' is not mass action"},
-        {"@parameters γ=1\r\nγ*Y, X --> 0\r\n1, Y --> 0", "line 2, column 3: the species 'Y'"},
+        {"hill(X, 1, 2), 0 --> X", "line 1, column 1: 'hill' is written as hill(X, v, K, n)"},
+        {"mm(X, 1, 2, 3), 0 --> X", "'mm' is written as mm(X, v, K)"},
+        {"@parameters γ=1\r\n1, γ*Y*X --> 0\r\n1, Y --> 0", "line 2, column 6: the species 'Y'"},
+        {"@parameters k=2X\nk, X --> 0", "column 16: the species 'X'"},
+        {"1, (1/2)*X --> 0", "must be a whole number"},
+        {"1, 4/(2)X --> 0", "expected a species"},
+        {"1, X --> 0\n@discrete_events 1 => [X ~ 0]", "line 2, column 1: '@discrete_events'"},
         {"2sin(t), X --> 0", "line 1, column 6: a rate that depends on the time 't'"},
         {"f(1), X --> 0", "column 1: unknown function 'f'"},
         {"#=\n=# 2*kk, X --> 0", "line 2, column 6: the unknown name 'kk' has no value"},
@@ -150,7 +170,7 @@ static void refuses_by_name_line_and_column(void **state)
         {"@parameters k=1 k=2\nk, X --> 0", "column 17: 'k' is declared twice"},
         {"@parameters X=1\n1, X --> 0", "'X' is declared as a parameter"},
         {"@parameters X=1 [isconstantspecies=true]\n1, X --> Y", "'isconstantspecies'"},
-        {"1, X --> 0, [only_use_rate=true]", "column 14: 'only_use_rate'"},
+        {"1, X --> 0, [only_use_rate=true]", "column 14: the metadata 'only_use_rate'"},
         {"@combinatoric_ratelaws false\n1, X --> 0", "'@combinatoric_ratelaws'"},
         {"@parameters k[1:2]\n1, X --> 0", "arrays such as 'k'"},
         {"1, t --> 0", "'t' cannot name"},
@@ -219,11 +239,15 @@ static void keeps_to_its_limits(void **state)
     assert_repeated("1, 0 --> ", "X", 64, "", "limit of 63 bytes");
     assert_repeated("", "(", 100000, "", "column 65: brackets nest beyond the limit of 64");
     assert_repeated("", "1^", 100000, "1, X --> 0", "nests beyond the limit of 64");
+    assert_repeated("", "X^", 15, "X, X --> 0", "1X : -1X");
+    assert_repeated("", "X^", 16, "X, X --> 0", "limit of 16 values");
+    assert_repeated("", "X+", BE_MAX_STEPS / 2 - 1, "X, X --> 0", "| 0 1X");
+    assert_repeated("", "X+", BE_MAX_STEPS / 2, "X, X --> 0", "limit of 16384 steps");
     assert_repeated("", "-", 100000, "3, X --> 0", "| 3 1X");
     assert_repeated("", " ", BE_MAX_MODEL_BYTES + 1, "", "limit of 1048576 bytes");
 }
 
-static void ships_five_models(void **state)
+static void ships_its_models(void **state)
 {
     (void)state;
     assert_gives(be_embedded("models/sir.txt"), NULL, NULL,
@@ -231,6 +255,7 @@ static void ships_five_models(void **state)
     assert_gives(be_embedded("models/birth_death.txt"), NULL, NULL, "1X : +1X | ", false);
     assert_gives(be_embedded("models/dimerisation.txt"), NULL, NULL, "2P : -2P +1D", false);
     assert_gives(be_embedded("models/michaelis_menten.txt"), NULL, NULL, "-1SE +1P +1E", false);
+    assert_gives(be_embedded("models/repressilator.txt"), NULL, NULL, "| 0.444444 : +1m₂", false);
     assert_gives(be_embedded("models/vilar.txt"), NULL, NULL, "| 2 1A 1R : -1A -1R +1C", false);
 }
 
@@ -331,7 +356,7 @@ int main(void)
         cmocka_unit_test(refuses_by_name_line_and_column),
         cmocka_unit_test(flags_replace_defaults),
         cmocka_unit_test(keeps_to_its_limits),
-        cmocka_unit_test(ships_five_models),
+        cmocka_unit_test(ships_its_models),
         cmocka_unit_test(survives_mutated_models),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

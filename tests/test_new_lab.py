@@ -33,7 +33,7 @@ def lab17(root, build, tmp_path):
     command = [*words("CC", "CFLAGS", "CONFIG_OPENMP", "CONFIG_LDFLAGS", "LDFLAGS"), "-std=c11"]
     command += ["-Wall", "-Wextra", "-Werror", "-D_GNU_SOURCE", f"-I{root}", f"-I{root}/include"]
     command += ["-DLAB=lab17", "lab.c", root / "labs/main.c", build / "libbreakeven.a"]
-    command += ["-lbenchmark", "-lcjson", *words("CONFIG_LDLIBS", "LDLIBS")]
+    command += ["-lbenchmark", "-lcjson", "-lutf8proc", *words("CONFIG_LDLIBS", "LDLIBS")]
     subprocess.run([*command, "-lpthread", "-ldl", "-lm", "-o", "lab17"], cwd=tmp_path, check=True)
     return tmp_path / "lab17"
 

@@ -148,7 +148,7 @@ def driver(mpirun, root, build, sanitizers, programs, tmp_path):
     compiler += sanitizers
     command = [*compiler, *openmp, "-O2", f"-I{root}", f"-I{root}/include", "-o", program]
     command += [root / "tests/data/ranks_driver.c", build / "libbreakeven.a", *libraries]
-    subprocess.run([*command, "-lcjson", "-lpthread", "-ldl", "-lm"], check=True)
+    subprocess.run([*command, "-lcjson", "-lutf8proc", "-lpthread", "-ldl", "-lm"], check=True)
     return lambda ranks, *arguments, **options: mpirun(ranks, program, *arguments, **options)
 
 

@@ -269,3 +269,14 @@ def test_a_failing_gnuplot_loses_neither_the_numbers_nor_the_old_figure(ssa, tmp
     assert "no fonts" in done.stderr
     assert done.stdout == ssa("--until", 1).stdout
     assert (tmp_path / "a.svg").read_text() == "earlier"
+
+
+def test_it_says_when_nothing_can_fire(ssa):
+    model = "1e-4, S + I --> 2I\n0.01, I --> R"
+    assert "These counts are 0: I, R." in ssa("--init", "S=9", "--until", 5, model=model).stderr
+    assert "can fire" not in ssa("--init", "I=1", "--until", 5, model=model).stderr
+
+
+def test_flags_find_a_name_in_either_spelling(ssa):
+    text = ssa("--init", "\u00b5=7", "--until", 0, model="1, \u03bc --> 0").stdout
+    assert column(text, "\u03bc_mean") == [7]

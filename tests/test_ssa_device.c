@@ -64,6 +64,19 @@ static void assert_as_on_host(void **state, trial t)
     free(network);
 }
 
+static void test_formulas(void **state)
+{
+    assert_as_on_host(state,
+                      (trial){be_embedded("models/repressilator.txt"), NULL, 60, 35, 0, NULL});
+    assert_as_on_host(state, (trial){"hillar(X, Y, 9, 4, 1.7) + exp(-X/3) + 2^-Y, 0 --> X\n"
+                                     "log(1 + X)*sqrt(X)/2, X => Y\n"
+                                     "max(sin(X), abs(cos(Y)))/min(Y + 1, 3), Y --> 0",
+                                     "X=3", 5, 35, 0, NULL});
+    assert_as_on_host(state, (trial){"2.5 - X, 0 --> X", NULL, 50, 35, 0, "is negative (-0.5)"});
+    assert_as_on_host(state, (trial){"1/(3 - X), 0 --> X", NULL, 50, 35, 0, "is not finite"});
+    assert_as_on_host(state, (trial){"1, 2X => 0", "X=5", 50, 35, 0, "take X below 0"});
+}
+
 static void test_runs_that_take_many_launches(void **state)
 {
     assert_as_on_host(state,
@@ -121,6 +134,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(test_runs_that_take_many_launches),
+        cmocka_unit_test(test_formulas),
         cmocka_unit_test(test_more_runs_than_one_slice_holds),
         cmocka_unit_test(test_a_run_may_use_every_jump_allowed_and_no_more),
         cmocka_unit_test(test_the_first_failure_is_reported),

@@ -3,7 +3,8 @@
 set -eu
 
 root=${AUTOGRADER_ROOT:-/autograder}
-packages='gcc g++ make libc6-dev libbenchmark-dev libcjson-dev opencl-c-headers ocl-icd-libopencl1
+packages='gcc g++ make libc6-dev libbenchmark-dev libcjson-dev libutf8proc-dev opencl-c-headers
+    ocl-icd-libopencl1
     pocl-opencl-icd oclgrind liboclgrind-dev'
 
 missing=

@@ -1,6 +1,7 @@
 // Lab 13: many independent random trajectories, one for each vector lane or thread.
 #include "labs/13_ssa/ssa.h"
 
+#include "src/ssa/run.h"
 #include "src/support/units.h"
 
 typedef struct {
@@ -37,6 +38,9 @@ static void introduce(FILE *out, const be_rig *rig)
     fprintf(out, "Model   %s: %d species, %d reactions, until time %g\n",
             be_show_typed(model->name).text, model->network->species_count,
             model->network->reaction_count, model->times[SSA_SAVES - 1]);
+    char note[512];
+    if (be_is_stuck(model->network, note, sizeof note))
+        fprintf(out, "Note    %s.\n", note);
 }
 
 #define STAGE(name_, summary_, method_, on_every_core_, ...)                                       \

@@ -22,11 +22,9 @@ enum {
 static const struct {
     const char *name;
     double until;
-} shipped[] = {{"sir", 250},
-               {"birth_death", 10},
-               {"dimerisation", 50},
-               {"michaelis_menten", 100},
-               {"vilar", 2}};
+} shipped[] = {{"sir", 250},           {"birth_death", 10},
+               {"dimerisation", 50},   {"michaelis_menten", 100},
+               {"repressilator", 500}, {"vilar", 2}};
 static const double until_for_a_file = 10;
 
 static struct {
@@ -45,7 +43,8 @@ static bool read_time(const be_flag *flag, const char *text, be_error *error)
 }
 
 const be_flag ssa_flags[] = {
-    {"--model", "NAME|FILE", "sir, birth_death, dimerisation, michaelis_menten, vilar, or a file",
+    {"--model", "NAME|FILE",
+     "sir, birth_death, dimerisation, michaelis_menten, repressilator, vilar, or a file",
      be_read_text, &asked.model},
     {"--init", "LIST", "initial counts, as S=999,I=1", be_read_text, &asked.counts},
     {"--param", "LIST", "parameters, as k=1e-4,r=0.01", be_read_text, &asked.parameters},

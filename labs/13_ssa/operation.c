@@ -62,13 +62,40 @@ static void fill(const be_data *d)
 
 // --- The reference, which shares nothing with the stages but Philox
 
-static double propensity(const be_reaction *reaction, const int32_t *x)
+// With the C library's functions, where the stages have their own.
+static double textbook_step(int operation, double a, double b)
 {
-    double value = reaction->rate;
-    for (int i = 0; i < reaction->reactant_count; i++)
+    static double (*const of_one[])(double) = {[SSA_EXP] = exp,  [SSA_LOG] = log, [SSA_SQRT] = sqrt,
+                                               [SSA_ABS] = fabs, [SSA_SIN] = sin, [SSA_COS] = cos};
+    static double (*const of_two[])(double, double) = {
+        [SSA_POWER] = pow, [SSA_WHOLE_POWER] = pow, [SSA_MIN] = fmin, [SSA_MAX] = fmax};
+    if (operation < SSA_ADD)
+        return of_one[operation](a);
+    if (operation > SSA_DIVIDE)
+        return of_two[operation](a, b);
+    return operation == SSA_ADD ? a + b : operation == SSA_MULTIPLY ? a * b : a / b;
+}
+
+// Works out the formula that ends at `*step`, and moves back over it.
+static double textbook_formula(const be_network *network, int *step, const int32_t *x)
+{
+    int operation = network->operations[--*step];
+    if (operation <= SSA_COUNT)
+        return operation == SSA_NUMBER ? network->operands[*step]
+                                       : x[(int)network->operands[*step]];
+    double b = textbook_formula(network, step, x);
+    return textbook_step(operation, operation < SSA_ADD ? b : textbook_formula(network, step, x),
+                         b);
+}
+
+static double propensity(const be_network *network, const be_reaction *reaction, const int32_t *x)
+{
+    int end = reaction->first_step + reaction->step_count;
+    double value = reaction->step_count > 0 ? textbook_formula(network, &end, x) : reaction->rate;
+    for (int i = 0; i < be_factor_count(reaction); i++)
         for (int k = 0; k < reaction->reactants[i].count; k++)
             value *= (x[reaction->reactants[i].species] - k) / (k + 1.0);
-    return fabs(value); // too few reactants can give -0
+    return value < 0 ? NAN : fabs(value); // too few reactants can give -0
 }
 
 // False for a run that is out of bounds.
@@ -83,7 +110,9 @@ static bool textbook_run(const be_ensemble *ensemble, uint64_t run, int32_t *row
         philox_block bits = philox(ensemble->seed, run, *jumps);
         double total = 0;
         for (int r = 0; r < network->reaction_count; r++)
-            total += propensities[r] = propensity(&network->reactions[r], x);
+            total += propensities[r] = propensity(network, &network->reactions[r], x);
+        if (!isfinite(total))
+            return false;
         time -= log(philox_uniform_f64(philox_join(bits.word[0], bits.word[1])) + 0x1p-53) / total;
         for (; saved < SSA_SAVES && ensemble->times[saved] <= time; saved++)
             memcpy(rows + saved * network->species_count, x, network->species_count * sizeof *x);
@@ -97,7 +126,7 @@ static bool textbook_run(const be_ensemble *ensemble, uint64_t run, int32_t *row
         for (int i = 0; i < network->reactions[r].change_count; i++) {
             be_term change = network->reactions[r].changes[i];
             x[change.species] += change.count;
-            if (x[change.species] > SSA_MOST_COUNT)
+            if (x[change.species] < 0 || x[change.species] > SSA_MOST_COUNT)
                 return false;
         }
     }

@@ -13,7 +13,8 @@ in_root dpkg --add-architecture arm64
 in_root apt-get update
 in_root env DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends \
     qemu-user g++-aarch64-linux-gnu librandom123-dev libc6-dev:arm64 libgomp1:arm64 \
-    libbenchmark-dev:arm64 libcjson-dev:arm64 libcmocka-dev:arm64 libmpfr-dev:arm64
+    libbenchmark-dev:arm64 libcjson-dev:arm64 libutf8proc-dev:arm64 \
+    libcmocka-dev:arm64 libmpfr-dev:arm64
 
 # The programs call cc for the code that they write, with the flag for "this CPU", which a cross
 # compiler cannot know.

@@ -6,7 +6,7 @@
 
 needs micromamba
 mkdir -p include/OpenCL
-for header in cjson cmocka.h CL; do
+for header in cjson utf8proc.h cmocka.h CL; do
     [ -e "/usr/include/$header" ] || skip "needs /usr/include/$header"
     ln -s "/usr/include/$header" include/
 done

@@ -182,6 +182,12 @@ static be_buffer *uploaded(be_device *gpu, be_type type, size_t count, const voi
     return buffer;
 }
 
+static uint64_t step_work(int operation)
+{
+    bool is_cheap = operation <= SSA_COUNT || operation == SSA_ADD || operation == SSA_MULTIPLY;
+    return is_cheap ? 2 : operation == SSA_DIVIDE || operation == SSA_WHOLE_POWER ? 16 : 64;
+}
+
 static bool upload_ensemble(device_simulator *self, be_error *error)
 {
     const be_network *network = self->ensemble->network;
@@ -189,8 +195,17 @@ static bool upload_ensemble(device_simulator *self, be_error *error)
     int32_t *tables = be_network_tables(network, &count, error);
     if (!tables)
         return false;
-    double rates[BE_MAX_REACTIONS + 1] = {0}; // one spare, so that the buffer is never empty
+    // One spare, so that the buffer is never empty.
+    size_t rate_count = (size_t)network->reaction_count + network->step_count + 1;
+    double *rates = calloc(rate_count, sizeof *rates);
+    if (!rates) {
+        free(tables);
+        return be_fail(error, BE_FAILED, "out of memory for a network's tables");
+    }
+    memcpy(rates + network->reaction_count, network->operands, network->step_count * sizeof *rates);
     self->jump_work = DRAW_WORK + network->species_count;
+    for (int i = 0; i < network->step_count; i++)
+        self->jump_work += step_work(network->operations[i]);
     for (int r = 0; r < network->reaction_count; r++) {
         const be_reaction *reaction = &network->reactions[r];
         rates[r] = reaction->rate;
@@ -199,10 +214,11 @@ static bool upload_ensemble(device_simulator *self, be_error *error)
             self->jump_work += 2 + 16 * (reaction->reactants[i].count - 1);
     }
     self->network = uploaded(self->gpu, BE_I32, count, tables);
-    self->rates = uploaded(self->gpu, BE_F64, network->reaction_count + 1, rates);
+    self->rates = uploaded(self->gpu, BE_F64, rate_count, rates);
     self->times = uploaded(self->gpu, BE_F64, self->ensemble->time_count, self->ensemble->times);
     self->news = be_allocate(self->gpu, BE_U32, SSA_NEWS);
     free(tables);
+    free(rates);
     return be_check_device(self->gpu, error);
 }
 

@@ -1,5 +1,6 @@
 #include "src/ssa/device_source.h"
 
+#include "src/ssa/formula_source.h"
 #include "src/support/cache.h"
 #include "src/support/cuda_words.h"
 #include "src/support/text.h"
@@ -19,10 +20,20 @@ static int32_t add_terms(int32_t *tables, int32_t end, const be_term *terms, int
     return end;
 }
 
+static int32_t add_formulas(int32_t *tables, int32_t end, const be_network *network)
+{
+    tables[end++] = 0;
+    for (int r = 0; r < network->reaction_count; r++, end++)
+        tables[end] = tables[end - 1] + network->reactions[r].step_count;
+    memcpy(tables + end, network->operations, network->step_count * sizeof *tables);
+    return end + network->step_count;
+}
+
 int32_t *be_network_tables(const be_network *network, size_t *count, be_error *error)
 {
     int32_t end = SSA_INITIAL_AT + network->species_count + 2 * network->reaction_count + 1;
-    int32_t *tables = malloc(end * sizeof *tables + network->reaction_count * sizeof(be_reaction));
+    int32_t *tables = malloc((end + 1 + network->step_count) * sizeof *tables +
+                             network->reaction_count * sizeof(be_reaction));
     if (!tables) {
         be_set_error(error, BE_FAILED, "out of memory for a network's tables");
         return NULL;
@@ -34,10 +45,11 @@ int32_t *be_network_tables(const be_network *network, size_t *count, be_error *e
     *place++ = end;
     for (int r = 0; r < network->reaction_count; r++) {
         const be_reaction *reaction = &network->reactions[r];
-        *place++ = end = add_terms(tables, end, reaction->reactants, reaction->reactant_count);
+        *place++ = end = add_terms(tables, end, reaction->reactants, be_factor_count(reaction));
         *place++ = end = add_terms(tables, end, reaction->changes, reaction->change_count);
     }
-    *count = (size_t)end;
+    tables[SSA_FORMULAS_AT] = network->step_count > 0 ? end : 0;
+    *count = (size_t)(network->step_count > 0 ? add_formulas(tables, end, network) : end);
     return tables;
 }
 
@@ -49,19 +61,34 @@ static void write_rate(be_text *text, double rate)
     be_text_print(text, "0x%" PRIx64 "p%d", digits, exponent - DBL_MANT_DIG);
 }
 
+static void write_ways(be_text *text, const be_reaction *reaction)
+{
+    be_text_print(text, "    ways = %s", be_factor_count(reaction) ? "" : "1");
+    for (int i = 0; i < be_factor_count(reaction); i++)
+        be_text_print(text, "%sssa_ways(x[%d], %d)", i ? " * " : "", reaction->reactants[i].species,
+                      reaction->reactants[i].count);
+    be_text_print(text, ";\n");
+}
+
 static void write_running_sums(be_text *text, const be_network *network)
 {
-    be_text_print(text, "__device__ __forceinline__ void running_sums(double *sums, const int *x)\n"
-                        "{\n    sums[0] = 0;\n");
+    be_text_print(text,
+                  "#define NUMBER(bits) ssa_from_bits(bits)\n"
+                  "#define COUNT(species) x[species]\n"
+                  "#define CALL(function) ssa_##function\n\n"
+                  "__device__ __forceinline__ void running_sums(double *sums, const int *x)\n"
+                  "{\n    double ways%s;\n    sums[0] = 0;\n",
+                  network->step_count > 0 ? ", stack[SSA_STACK]" : "");
     for (int r = 0; r < network->reaction_count; r++) {
         const be_reaction *reaction = &network->reactions[r];
+        write_ways(text, reaction);
+        be_write_formula(text, network, reaction);
         be_text_print(text, "    sums[%d] = ssa_add_propensity(sums[%d], ", r + 1, r);
-        write_rate(text, reaction->rate);
-        be_text_print(text, reaction->reactant_count ? ", " : ", 1");
-        for (int i = 0; i < reaction->reactant_count; i++)
-            be_text_print(text, "%sssa_ways(x[%d], %d)", i ? " * " : "",
-                          reaction->reactants[i].species, reaction->reactants[i].count);
-        be_text_print(text, ");\n");
+        if (reaction->step_count > 0)
+            be_text_print(text, "ssa_checked_rate(stack[0], ways)");
+        else
+            write_rate(text, reaction->rate);
+        be_text_print(text, ", ways);\n");
     }
     be_text_print(text, "}\n\n");
 }

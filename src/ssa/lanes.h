@@ -62,7 +62,7 @@ INLINE uint32_t bits_of(masks mask)
 #endif
 }
 
-// These two round exactly as their namesakes in kernels/ssa_step.h do.
+// This rounds exactly as its namesake in kernels/ssa_step.h does.
 INLINE numbers ways(numbers present, int needed)
 {
     numbers ways = present;
@@ -71,13 +71,13 @@ INLINE numbers ways(numbers present, int needed)
     return ways;
 }
 
-INLINE numbers add_propensity(numbers sum, double rate, numbers ways)
+INLINE numbers multiply_add(numbers a, numbers b, numbers sum)
 {
 #if defined __FMA__ && __has_builtin(__builtin_ia32_vfmaddpd256)
-    return __builtin_ia32_vfmaddpd256(all(rate), ways, sum);
+    return __builtin_ia32_vfmaddpd256(a, b, sum);
 #else
     for (int i = 0; i < WIDTH; i++)
-        sum[i] = __builtin_fma(rate, ways[i], sum[i]);
+        sum[i] = __builtin_fma(a[i], b[i], sum[i]);
     return sum;
 #endif
 }

@@ -126,7 +126,7 @@ bool be_skip_metadata(be_parser *parser)
         for (size_t i = 0; i < BE_LENGTH(active_metadata); i++)
             if (be_word_is(word, active_metadata[i]) &&
                 !(word[1].kind == '=' && be_word_is(word + 2, "false")))
-                return be_refuse_word(parser, word, "'%s' is not plain mass action",
+                return be_refuse_word(parser, word, "the metadata '%s' is not supported",
                                       active_metadata[i]);
     } while (depth > 0);
     return true;
@@ -205,23 +205,29 @@ static bool read_statement(be_parser *parser)
         (be_word_is(first, "@combinatoric_ratelaws") && take_keyword(parser, "true")))
         return true;
     return be_refuse_word(parser, first,
-                          "'%s' is not supported here; a mass-action model has reactions, "
+                          "'%s' is not supported here; a model has reactions, "
                           "@species and @parameters",
                           be_show_word(first).text);
 }
 
-// Reads `using Catalyst` and `rn = @reaction_network name begin`. `begin` stays NULL without one.
+static bool opens_network(const be_word *word)
+{
+    return be_word_is(word, "@reaction_network") || be_word_is(word, "@network_component");
+}
+
+// Reads `using Catalyst` and `anything = @reaction_network name begin`. `begin` may stay NULL.
 static bool read_opening(be_parser *parser, const be_word **begin)
 {
     for (; be_word_is(parser->at, "using") || be_word_is(parser->at, "import"); skip_breaks(parser))
         while (!ends_statement(parser->at))
             parser->at++;
-    const be_word *macro = parser->at + be_word_is(parser->at, "const");
-    if (macro->kind == BE_WORD_NAME && macro[1].kind == '=')
-        macro += 2;
-    if (be_word_is(macro, "@reaction_network") || be_word_is(macro, "@network_component")) {
+    const be_word *macro = parser->at;
+    while (macro->kind != BE_WORD_BREAK && macro->kind != BE_WORD_END && !opens_network(macro))
+        macro++;
+    if (opens_network(macro) &&
+        (macro == parser->at || macro[-1].kind == '=' || be_word_is(macro - 1, "const"))) {
         parser->at = macro + 1;
-        be_take_word(parser, ':');
+        parser->at += parser->at->kind == ':' || parser->at->kind == '$';
         if (!be_word_is(parser->at, "begin"))
             be_take_word(parser, BE_WORD_NAME);
         if (!be_word_is(parser->at, "begin"))

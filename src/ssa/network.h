@@ -1,4 +1,4 @@
-// A mass-action reaction network, with its rates and initial counts worked out.
+// A reaction network, with its rates and initial counts worked out.
 #ifndef SRC_SSA_NETWORK_H
 #define SRC_SSA_NETWORK_H
 
@@ -12,6 +12,7 @@ enum {
     BE_MAX_REACTIONS = 1024,
     BE_MAX_TERMS = 8, // different species on one side of a reaction
     BE_MAX_STOICHIOMETRY = 1000,
+    BE_MAX_STEPS = 16384, // in all the formulas
     BE_SPECIES_NAME_SIZE = 64,
 };
 
@@ -19,9 +20,12 @@ typedef struct {
     int32_t species, count;
 } be_term;
 
-// Its propensity is `rate` times the product, over the reactants, of binomial(present, count).
+// By mass action, its propensity is `rate` times the product, over the reactants, of
+// binomial(present, count). Any other reaction has a formula in place of `rate`.
 typedef struct {
     double rate;
+    int first_step, step_count; // of the formula; mass action has no steps
+    bool rate_is_propensity;    // as with =>: the formula is not multiplied by anything
     int reactant_count, change_count;
     be_term reactants[BE_MAX_TERMS];   // each species once
     be_term changes[2 * BE_MAX_TERMS]; // products less reactants, where that is not 0
@@ -33,7 +37,16 @@ typedef struct {
     char names[BE_MAX_SPECIES][BE_SPECIES_NAME_SIZE]; // as declared, or else as first met
     int32_t initial[BE_MAX_SPECIES];
     be_reaction reactions[BE_MAX_REACTIONS];
+    int step_count; // of all the formulas, as kernels/ssa_formula.h describes them
+    int32_t operations[BE_MAX_STEPS];
+    double operands[BE_MAX_STEPS];
 } be_network;
+
+// How many of the reactants multiply the rate.
+static inline int be_factor_count(const be_reaction *reaction)
+{
+    return reaction->rate_is_propensity ? 0 : reaction->reactant_count;
+}
 
 // Reads Catalyst.jl's notation; docs/ssa.md gives the subset. `counts` ("S=999,I=1") and
 // `parameters` ("k=1e-4") override the model's defaults, and may be NULL. `path` labels errors.

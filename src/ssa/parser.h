@@ -1,4 +1,4 @@
-// What network.c, reactions.c and arithmetic.c share while they read a model.
+// What network.c, reactions.c, arithmetic.c and formula.c share while they read a model.
 //
 // The words are read twice, since a name may be used above the line that says what it is. The
 // first reading sorts names into species and parameters, and the second works out the numbers.
@@ -7,6 +7,9 @@
 
 #include "src/ssa/network.h"
 #include "src/ssa/tokens.h"
+#include "src/support/cuda_words.h"
+
+#include "kernels/ssa_formula.h"
 
 enum { BE_MAX_MODEL_NAMES = 4096 };
 
@@ -19,12 +22,28 @@ typedef struct {
     double value;
 } be_symbol;
 
+// A number, or a formula if it depends on a count.
+typedef struct {
+    double number;
+    const struct be_node *node; // NULL for a number
+} be_value;
+
+typedef struct be_node {
+    int operation;
+    be_value a, b; // for SSA_COUNT, `a` is the species' place
+} be_node;
+
 typedef struct {
     const be_word *at;
+    const be_word *last_star; // in a term such as m*n*X, where the stoichiometry ends
+    bool in_rate;             // only there can a species stand for its count
     bool second_reading;
     int depth;
     be_symbol symbols[BE_MAX_MODEL_NAMES];
     int symbol_count;
+    be_node nodes[BE_MAX_STEPS];
+    int node_count;
+    bool is_out_of_nodes;
     be_network *network;
     be_error *error;
 } be_parser;
@@ -52,8 +71,20 @@ bool be_skip_metadata(be_parser *parser);
 // arithmetic.c. In the first reading these check the form, and the value means nothing.
 bool be_is_constant_name(const be_word *name);
 bool be_read_arithmetic(be_parser *parser, double *value);
-bool be_read_named_value(be_parser *parser, double *value);
+bool be_read_rate(be_parser *parser, be_value *value);
+// Reads a product as far as `last_star`.
+bool be_read_stoichiometry(be_parser *parser, const be_word *last_star, double *value);
 bool be_work_out(be_parser *parser, be_symbol *symbol);
+
+// formula.c
+static inline be_value be_constant(double number)
+{
+    return (be_value){.number = number};
+}
+be_value be_count_of(be_parser *parser, int species);
+// An operation on one value takes it as both `a` and `b`.
+be_value be_operate(be_parser *parser, int operation, be_value a, be_value b);
+bool be_add_formula(be_parser *parser, be_reaction *reaction, be_value rate, const be_word *where);
 
 // reactions.c
 bool be_read_reactions(be_parser *parser);

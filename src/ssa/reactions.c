@@ -6,7 +6,7 @@
 enum { MOST_IN_BUNDLE = 64 };
 
 typedef struct {
-    double rate;
+    be_value rate;
     be_term terms[BE_MAX_TERMS];
     int term_count;
 } part;
@@ -53,13 +53,14 @@ static bool read_bundle(be_parser *parser, bundle *out, bool (*read_part)(be_par
 static bool read_rate(be_parser *parser, part *out)
 {
     const be_word *start = parser->at;
-    if (!be_read_arithmetic(parser, &out->rate))
+    if (!be_read_rate(parser, &out->rate))
         return false;
-    if (parser->second_reading && !(out->rate >= 0 && isfinite(out->rate)))
+    double rate = out->rate.number; // 0 for a formula, which is checked as it runs
+    if (parser->second_reading && !(rate >= 0 && isfinite(rate)))
         return be_refuse_word(parser, start, "the rate at '%s' is %s (%s)",
-                              be_show_word(start).text, out->rate < 0 ? "negative" : "not finite",
-                              isnan(out->rate) ? "NaN" : be_show_exact(out->rate).text);
-    out->rate = fabs(out->rate); // not -0
+                              be_show_word(start).text, rate < 0 ? "negative" : "not finite",
+                              isnan(rate) ? "NaN" : be_show_exact(rate).text);
+    out->rate.number = fabs(rate); // not -0
     return true;
 }
 
@@ -92,25 +93,46 @@ static bool starts_group(const be_word *word)
     return word->kind == BE_WORD_NAME || word->kind == '(';
 }
 
-// The 2 of 2X or 2*X, or the parameter of n*X.
+// Where the stoichiometry of the term at `word` ends: at its last '*' outside brackets, or else
+// after the bracket of (m*n)X. NULL if it has neither.
+static const be_word *end_of_stoichiometry(const be_word *word)
+{
+    const be_word *star = NULL, *after_bracket = NULL;
+    bool has_operator = false;
+    for (int depth = 0;; word++) {
+        int kind = word->kind;
+        if (depth == 0 && (kind == '+' || kind == ',' || kind == ')' || kind == '[' ||
+                           kind == BE_WORD_BREAK || kind == BE_WORD_END || kind >= BE_WORD_FORWARD))
+            return star ? star : after_bracket;
+        depth += (kind == '(') - (kind == ')');
+        if (depth == 0 && kind == '*')
+            star = word;
+        has_operator |= depth == 0 && (kind == '/' || kind == '^'); // 1/(n)X divides by X
+        if (depth == 0 && kind == ')' && word[1].kind == BE_WORD_NAME && word[1].touches &&
+            !has_operator)
+            after_bracket = word + 1;
+    }
+}
+
+// The 2 of 2X or 2*X, or the arithmetic of (m*n)*X.
 static bool read_coefficients(be_parser *parser, double *times)
 {
+    const be_word *start = parser->at;
     for (;;) {
-        const be_word *word = parser->at;
+        const be_word *word = parser->at, *end = end_of_stoichiometry(word);
         double factor = word->number;
-        if (word->kind == BE_WORD_NUMBER && (word[1].kind == '*' || starts_group(word + 1)))
+        if (word->kind == BE_WORD_NUMBER && starts_group(word + 1) && !(end && word[1].touches))
             parser->at++;
-        else if (word->kind != BE_WORD_NAME || word[1].kind != '*')
-            return true;
-        else if (!be_read_named_value(parser, &factor))
+        else if (!end)
+            break;
+        else if (!be_read_stoichiometry(parser, end, &factor))
             return false;
-        if (factor < 0 || factor != floor(factor))
-            return be_refuse_word(parser, word,
-                                  "the stoichiometry '%s' must be a whole number from 0 up",
-                                  be_show_word(word).text);
         *times *= factor;
         be_take_word(parser, '*');
     }
+    return !parser->second_reading || (*times >= 0 && *times == floor(*times)) ||
+           be_refuse_word(parser, start, "the stoichiometry '%s' must be a whole number from 0 up",
+                          be_show_word(start).text);
 }
 
 static bool add_term(be_parser *parser, part *side, double times)
@@ -173,7 +195,7 @@ static const part *part_for(const bundle *parts, int reaction)
 }
 
 static bool add_reactions(be_parser *parser, const bundle *rates, const bundle *from,
-                          const bundle *to)
+                          const bundle *to, bool rate_is_propensity)
 {
     int count = from->count > to->count ? from->count : to->count;
     if (from->count != to->count && from->count != 1 && to->count != 1)
@@ -187,8 +209,14 @@ static bool add_reactions(be_parser *parser, const bundle *rates, const bundle *
         if (network->reaction_count == BE_MAX_REACTIONS)
             return be_refuse_word(parser, rates->start,
                                   "the model is over the limit of %d reactions", BE_MAX_REACTIONS);
-        network->reactions[network->reaction_count++] = make_reaction(
-            part_for(rates, i)->rate, part_for(from, i), part_for(to, i), rates->start->line);
+        be_value rate = part_for(rates, i)->rate;
+        be_reaction *reaction = &network->reactions[network->reaction_count++];
+        *reaction =
+            make_reaction(rate.number, part_for(from, i), part_for(to, i), rates->start->line);
+        reaction->rate_is_propensity = rate_is_propensity;
+        if ((rate.node || rate_is_propensity) &&
+            !be_add_formula(parser, reaction, rate, rates->start))
+            return false;
     }
     return true;
 }
@@ -219,11 +247,6 @@ bool be_read_reactions(be_parser *parser)
     const be_word *arrow = find_arrow(parser->at);
     if (!arrow)
         return be_expected(parser, "a reaction with an arrow, such as k, S + I --> 2I");
-    if (arrow->kind == BE_WORD_DOUBLE_ARROW)
-        return be_refuse_word(parser, arrow,
-                              "the arrow '%s' is not mass action, as its rate is the whole "
-                              "propensity; use -->, <-- or <-->",
-                              be_show_word(arrow).text);
     bundle rates, back_rates, left, right;
     bool both_ways = arrow->kind == BE_WORD_BOTH_WAYS;
     bool read = (both_ways ? read_both_rates(parser, &rates, &back_rates)
@@ -235,7 +258,7 @@ bool be_read_reactions(be_parser *parser)
     if (!read)
         return false;
     if (arrow->kind == BE_WORD_BACKWARD)
-        return add_reactions(parser, &rates, &right, &left);
-    return add_reactions(parser, &rates, &left, &right) &&
-           (!both_ways || add_reactions(parser, &back_rates, &right, &left));
+        return add_reactions(parser, &rates, &right, &left, arrow->is_hollow);
+    return add_reactions(parser, &rates, &left, &right, arrow->is_hollow) &&
+           (!both_ways || add_reactions(parser, &back_rates, &right, &left, arrow->is_hollow));
 }

@@ -4,8 +4,6 @@
 
 #include "kernels/ssa_step.h"
 
-#include <inttypes.h>
-
 uint64_t be_most_jumps(const be_ensemble *ensemble)
 {
     return ensemble->most_jumps ? ensemble->most_jumps : SSA_DEFAULT_MOST_JUMPS;
@@ -23,12 +21,44 @@ void be_start_run(be_run *run, const be_network *network, uint64_t index)
     memcpy(run->counts, network->initial, network->species_count * sizeof *run->counts);
 }
 
-static inline double add_propensity(double sum, const be_reaction *reaction, const int32_t *counts)
+static inline double count_ways(const be_reaction *reaction, int factors, const int32_t *counts)
 {
     double ways = 1;
-    for (int i = 0; i < reaction->reactant_count; i++)
+    for (int i = 0; i < factors; i++)
         ways *= ssa_ways(counts[reaction->reactants[i].species], reaction->reactants[i].count);
-    return ssa_add_propensity(sum, reaction->rate, ways);
+    return ways;
+}
+
+double be_rate_at(const be_network *network, const be_reaction *reaction, const int32_t *counts)
+{
+    int first = reaction->first_step;
+    return reaction->step_count == 0
+               ? reaction->rate
+               : ssa_evaluate(network->operations + first, network->operands + first,
+                              reaction->step_count, counts, 1);
+}
+
+double be_ways_at(const be_reaction *reaction, const int32_t *counts)
+{
+    return count_ways(reaction, be_factor_count(reaction), counts);
+}
+
+// The first loop spares a mass-action network the tests that formulas need.
+static inline double add_up(const be_network *network, const int32_t *counts, double *sums)
+{
+    const be_reaction *reaction = network->reactions, *end = reaction + network->reaction_count;
+    double total = 0;
+    if (network->step_count == 0)
+        for (; reaction < end; reaction++)
+            *sums++ = total = ssa_add_propensity(
+                total, reaction->rate, count_ways(reaction, reaction->reactant_count, counts));
+    for (; reaction < end; reaction++) {
+        double ways = be_ways_at(reaction, counts), rate = reaction->rate;
+        if (reaction->step_count > 0)
+            rate = ssa_checked_rate(be_rate_at(network, reaction, counts), ways);
+        *sums++ = total = ssa_add_propensity(total, rate, ways);
+    }
+    return total;
 }
 
 static int react(const be_reaction *reaction, int32_t *counts)
@@ -37,7 +67,7 @@ static int react(const be_reaction *reaction, int32_t *counts)
     for (int i = 0; i < reaction->change_count; i++) {
         be_term change = reaction->changes[i];
         counts[change.species] += change.count;
-        if (counts[change.species] > SSA_MOST_COUNT)
+        if (ssa_is_out_of_range(counts[change.species]))
             status = SSA_OVERFLOW;
     }
     return status;
@@ -49,9 +79,7 @@ static int jump(be_run *run, const be_ensemble *ensemble, int32_t *rows, double 
     const be_network *network = ensemble->network;
     ssa_draw draw = ssa_draw_for(ensemble->seed, run->index, run->jumps);
     int reaction_count = network->reaction_count;
-    double total = 0;
-    for (int r = 0; r < reaction_count; r++)
-        sums[r] = total = add_propensity(total, &network->reactions[r], run->counts);
+    double total = add_up(network, run->counts, sums);
     if (!ssa_is_finite(total))
         return SSA_INFINITE;
 
@@ -71,6 +99,7 @@ static int jump(be_run *run, const be_ensemble *ensemble, int32_t *rows, double 
         chosen++;
     run->time = then;
     run->jumps++;
+    run->last_reaction = chosen;
     return react(&network->reactions[chosen], run->counts);
 }
 
@@ -79,63 +108,6 @@ void be_finish_run(be_run *run, const be_ensemble *ensemble, int32_t *rows)
     double sums[BE_MAX_REACTIONS];
     while (run->status == SSA_RUNNING)
         run->status = jump(run, ensemble, rows, sums);
-}
-
-// --- Failures
-
-// The reaction with the largest propensity, or the first whose propensity is not finite.
-static const be_reaction *busiest_reaction(const be_network *network, const int32_t *counts)
-{
-    const be_reaction *busiest = network->reactions;
-    double most = 0;
-    for (int r = 0; r < network->reaction_count && ssa_is_finite(most); r++) {
-        double propensity = add_propensity(0, &network->reactions[r], counts);
-        if (!(propensity <= most)) {
-            most = propensity;
-            busiest = &network->reactions[r];
-        }
-    }
-    return busiest;
-}
-
-// Of the species in these terms, the one with the largest count; `otherwise` with no terms.
-static int commonest(const be_term *terms, int term_count, const int32_t *counts, int otherwise)
-{
-    int species = term_count > 0 ? terms[0].species : otherwise;
-    for (int i = 1; i < term_count; i++)
-        if (counts[terms[i].species] > counts[species])
-            species = terms[i].species;
-    return species;
-}
-
-bool be_fail_run(const be_run *run, const be_ensemble *ensemble, be_error *error)
-{
-    const be_network *network = ensemble->network;
-    int species = 0;
-    for (int s = 1; s < network->species_count; s++)
-        if (run->counts[s] > run->counts[species])
-            species = s;
-    if (run->status == SSA_OVERFLOW)
-        return be_fail(error, BE_FAILED,
-                       "run %" PRIu64 ": %s overflows at time %g: a count can be at most %d",
-                       run->index, network->names[species], run->time, SSA_MOST_COUNT);
-
-    const be_reaction *busiest = busiest_reaction(network, run->counts);
-    species = commonest(busiest->changes, busiest->change_count, run->counts, species);
-    if (run->status == SSA_INFINITE) {
-        species = commonest(busiest->reactants, busiest->reactant_count, run->counts, species);
-        return be_fail(error, BE_FAILED,
-                       "run %" PRIu64 ": the propensity of the reaction on line %d overflows at "
-                       "time %g, with %s = %d",
-                       run->index, busiest->line, run->time, network->names[species],
-                       run->counts[species]);
-    }
-    return be_fail(error, BE_FAILED,
-                   "run %" PRIu64 " reached only time %g of %g in the %" PRIu64 " jumps allowed, "
-                   "with %s = %d: growth is explosive, or the reaction on line %d is too fast",
-                   run->index, run->time, ensemble->times[ensemble->time_count - 1],
-                   be_most_jumps(ensemble), network->names[species], run->counts[species],
-                   busiest->line);
 }
 
 // --- Batches

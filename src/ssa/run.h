@@ -9,6 +9,7 @@ typedef struct {
     double time;
     size_t saved; // rows so far
     int status;   // SSA_RUNNING or another from kernels/ssa_step.h
+    int last_reaction;
     int32_t counts[BE_MAX_SPECIES];
 } be_run;
 
@@ -19,8 +20,19 @@ void be_start_run(be_run *run, const be_network *network, uint64_t index);
 // Takes a run from where it is to its end, by the plain method. `rows` is its [time][species].
 void be_finish_run(be_run *run, const be_ensemble *ensemble, int32_t *rows);
 
+// The rate of a reaction at these counts, and what multiplies it to give the propensity.
+double be_rate_at(const be_network *network, const be_reaction *reaction, const int32_t *counts);
+double be_ways_at(const be_reaction *reaction, const int32_t *counts);
+
+// --- explain.c
+
+// Whether no reaction can fire at the start. If so, `note` says that, and which counts are 0.
+bool be_is_stuck(const be_network *network, char *note, size_t size);
+
 // Words the error for a run that failed, from its index, status, time and counts. Gives false.
 bool be_fail_run(const be_run *run, const be_ensemble *ensemble, be_error *error);
+
+// --- Batches
 
 // The runs of one call, which threads take in order. Of those that fail, it keeps the first in
 // that order, so the error does not depend on which thread was quicker.

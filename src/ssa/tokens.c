@@ -8,12 +8,14 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <utf8proc.h>
 
 typedef struct {
     const char *at;
     int line, column;
     be_word open[BE_MAX_MODEL_NESTING]; // the brackets that are not yet closed
     int depth;
+    char *spare; // room for normalised names
     be_error *error;
 } scanner;
 
@@ -21,15 +23,18 @@ typedef struct {
 static const struct {
     int kind;
     const char *spellings;
+    bool is_hollow;
 } signs[] = {
-    {BE_WORD_DOUBLE_ARROW, "<=> => <= ⇐ ⟽ ⇒ ⟾ ⇔ ⟺"},
-    {BE_WORD_BOTH_WAYS, "<--> <-> ↔ ⟷ ⇄ ⇆ ⇌ ⇋"},
-    {BE_WORD_FORWARD, "--> -> > → ↣ ↦ ⇾ ⟶ ⟼ ⥟ ⇀ ⇁"},
-    {BE_WORD_BACKWARD, "<-- <- < ← ↢ ↤ ⇽ ⟵ ⟻ ⥚ ⥞ ↼ ↽"},
-    {BE_WORD_NOTHING, "∅ Ø"},
-    {BE_WORD_BREAK, "\r\n \r ;"},
-    {'/', "//"},
-    {'-', "−"},
+    {BE_WORD_BOTH_WAYS, "<=> ⇔ ⟺", true},
+    {BE_WORD_FORWARD, "=> ⇒ ⟾", true},
+    {BE_WORD_BACKWARD, "<= ⇐ ⟽", true},
+    {BE_WORD_BOTH_WAYS, "<--> <-> ↔ ⟷ ⇄ ⇆ ⇌ ⇋", false},
+    {BE_WORD_FORWARD, "--> -> > → ↣ ↦ ⇾ ⟶ ⟼ ⥟ ⇀ ⇁", false},
+    {BE_WORD_BACKWARD, "<-- <- < ← ↢ ↤ ⇽ ⟵ ⟻ ⥚ ⥞ ↼ ↽", false},
+    {BE_WORD_NOTHING, "∅ Ø", false},
+    {BE_WORD_BREAK, "\r\n \r ;", false},
+    {'/', "//", false},
+    {'-', "−", false},
 };
 
 bool be_word_is(const be_word *word, const char *text)
@@ -67,21 +72,39 @@ static bool refuse(scanner *scan, const be_word *word, const char *complaint)
 // The length of the character at `at`, or 0 if it is not UTF-8.
 static int decode(const char *at, uint32_t *code)
 {
-    static const uint32_t smallest[] = {0, 0, 0x80, 0x800, 0x10000};
-    const unsigned char *bytes = (const unsigned char *)at;
-    *code = bytes[0];
-    if (*code < 0x80)
-        return 1;
-    if (*code < 0xC0 || *code > 0xF4)
-        return 0;
-    int length = 2 + (*code >= 0xE0) + (*code >= 0xF0);
-    *code &= 0x7Fu >> length;
-    for (int i = 1; i < length; i++) {
-        if ((bytes[i] & 0xC0) != 0x80)
-            return 0;
-        *code = *code << 6 | (bytes[i] & 0x3F);
-    }
-    return *code >= smallest[length] && *code <= 0x10FFFF && *code >> 11 != 0x1B ? length : 0;
+    utf8proc_int32_t found;
+    utf8proc_ssize_t length =
+        utf8proc_iterate((const utf8proc_uint8_t *)at, (utf8proc_ssize_t)strnlen(at, 4), &found);
+    *code = (uint32_t)found;
+    return length > 0 ? (int)length : 0;
+}
+
+// Beyond Unicode's form NFC, Julia takes the micro sign for mu, the open e for epsilon, and
+// Planck's constant for h with a stroke.
+static utf8proc_int32_t julia_letter(utf8proc_int32_t code, void *unused)
+{
+    (void)unused;
+    return code == 0xB5 ? 0x3BC : code == 0x25B ? 0x3B5 : code == 0x210F ? 0x127 : code;
+}
+
+char *be_normalise_name(const char *name, size_t length)
+{
+    utf8proc_uint8_t *normal = NULL;
+    utf8proc_map_custom((const utf8proc_uint8_t *)name, (utf8proc_ssize_t)length, &normal,
+                        UTF8PROC_STABLE | UTF8PROC_COMPOSE, julia_letter, NULL);
+    return (char *)normal;
+}
+
+static bool normalise(scanner *scan, be_word *name)
+{
+    char *normal = be_normalise_name(name->text, (size_t)name->length);
+    if (!normal)
+        return be_fail(scan->error, BE_FAILED, "out of memory");
+    name->length = (int)strlen(normal);
+    name->text = memcpy(scan->spare, normal, (size_t)name->length);
+    scan->spare += name->length;
+    free(normal);
+    return true;
 }
 
 // Web pages put unusual spaces into what is copied from them.
@@ -199,6 +222,7 @@ static bool scan_sign(be_word *word)
             size_t length = strcspn(spelling, " ");
             if (strncmp(word->text, spelling, length) == 0) {
                 word->kind = signs[i].kind;
+                word->is_hollow = signs[i].is_hollow;
                 word->length = (int)length;
                 return true;
             }
@@ -264,12 +288,14 @@ be_word *be_split_model(const char *path, const char *text, int first_line, be_e
                      BE_MAX_MODEL_BYTES);
         return NULL;
     }
-    be_word *words = malloc((length + 1) * sizeof *words);
+    // Normalising makes a name at most three times as long.
+    be_word *words = malloc((length + 1) * sizeof *words + 3 * length);
     if (!words) {
         be_set_error(error, BE_FAILED, "out of memory");
         return NULL;
     }
     scanner scan = {.at = text, .line = first_line, .column = 1, .error = error};
+    scan.spare = (char *)(words + length + 1);
     if (strncmp(text, "\xEF\xBB\xBF", 3) == 0)
         scan.at += 3;
     for (size_t count = 0;;) {
@@ -280,6 +306,8 @@ be_word *be_split_model(const char *path, const char *text, int first_line, be_e
         if (!scan_word(&scan, &word) || !match_bracket(&scan, &word))
             break;
         advance(&scan, word.length);
+        if (word.kind == BE_WORD_NAME && !normalise(&scan, &word))
+            break;
         if (word.kind != BE_WORD_BREAK || (count && !is_unfinished(&scan, words[count - 1].kind)))
             words[count++] = word;
         if (word.kind == BE_WORD_END)

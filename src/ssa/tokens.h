@@ -19,7 +19,6 @@ enum {
     BE_WORD_FORWARD, // the arrows come last
     BE_WORD_BACKWARD,
     BE_WORD_BOTH_WAYS,
-    BE_WORD_DOUBLE_ARROW, // => and its kin, with which Catalyst turns mass action off
 };
 
 typedef struct {
@@ -28,12 +27,17 @@ typedef struct {
     int length;
     int line, column; // from 1, in characters; line 0 is on the command line
     bool touches;     // no space comes before it, as in 2k
+    bool is_hollow;   // an arrow such as =>, whose rate is the whole propensity
     double number;
 } be_word;
 
-// The words point into `text`, and end with BE_WORD_END. Their brackets balance. `first_line` is 1
-// for a file and 0 for a flag's value. The caller frees them.
+// The words point into `text`, and end with BE_WORD_END. Their brackets balance, and their names
+// are normalised. `first_line` is 1 for a file and 0 for a flag's value. The caller frees them.
 be_word *be_split_model(const char *path, const char *text, int first_line, be_error *error);
+
+// The one spelling that Julia gives to names that look alike, for the caller to free. NULL if the
+// name is not UTF-8, or memory runs out.
+char *be_normalise_name(const char *name, size_t length);
 
 bool be_word_is(const be_word *word, const char *text);
 be_shown be_show_word(const be_word *word);

@@ -1,5 +1,5 @@
 // The input is a model. After a form feed may come counts, and after another, parameters.
-#include "src/ssa/network.h"
+#include "src/ssa/run.h"
 #include "tests/fuzz/fuzz.h"
 
 #include <math.h>
@@ -26,6 +26,8 @@ static void check_network(const be_network *network)
     for (int i = 0; i < network->reaction_count; i++) {
         const be_reaction *reaction = &network->reactions[i];
         require(isfinite(reaction->rate) && reaction->rate >= 0 && reaction->line > 0);
+        require(reaction->first_step + reaction->step_count <= network->step_count);
+        be_rate_at(network, reaction, network->initial); // for the sanitizers to watch
         check_terms(network, reaction->reactants, reaction->reactant_count);
         check_terms(network, reaction->changes, reaction->change_count);
     }
