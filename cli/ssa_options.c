@@ -14,7 +14,7 @@
 
 static const char usage[] =
     "Usage: breakeven ssa MODEL --until T [flags]\n\n"
-    "Simulates a mass-action reaction network many times by Gillespie's direct method, and writes\n"
+    "Simulates a reaction network many times by Gillespie's direct method, and writes\n"
     "each species' mean and standard deviation as CSV. MODEL is a file in Catalyst.jl's notation,\n"
     "or one of sir, birth_death, dimerisation, michaelis_menten, repressilator and vilar.\n\n"
     "    breakeven ssa sir --init S=999,I=1 --param k=1e-4 --until 250 --saveat 10 --runs 1e5\n\n";

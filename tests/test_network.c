@@ -88,6 +88,7 @@ static const char *const accepted[][2] = {
     {"nets[i + 1].rn::Model = @reaction_network $name begin\n1, X --> 0\nend", "X=0 | 1 1X : -1X"},
     {"1, \u00B5 + \u025B + e\u0301 + \u2126 --> \u03BC + \u03B5 + \u00E9 + \u03A9",
      "\u03BC=0 \u03B5=0 \u00E9=0 \u03A9=0 | 1 1\u03BC 1\u03B5 1\u00E9 1\u03A9 :"},
+    {"begin (1, 2), X --> 0 end", "X=0 | 1 1X : -1X | 2 1X : -1X"},
     {"1, X₁ --> X1", "X₁=0 X1=0 | 1 1X₁ : -1X₁ +1X1"},
 };
 
@@ -175,7 +176,7 @@ static void refuses_by_name_line_and_column(void **state)
         {"@parameters k[1:2]\n1, X --> 0", "arrays such as 'k'"},
         {"1, t --> 0", "'t' cannot name"},
         {"1, X <--> Y", "needs two rates"},
-        {"(1, 2), X --> Y", "2 rates for 1 reaction"},
+        {"(1, 2), X --> (A, B, C)", "2 rates for 3 reactions"},
         {"1, (X, Y) --> (A, B, C)", "a bundle of 3 does not match one of 2"},
         {"1, X --> Y --> Z", "column 12: found '-->'"},
         {"1, X -->\n2, Y --> 0", "line 2, column 1: found '2', but expected a species"},

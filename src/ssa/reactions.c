@@ -90,7 +90,7 @@ static bool add_species(be_parser *parser, part *side, double times)
 
 static bool starts_group(const be_word *word)
 {
-    return word->kind == BE_WORD_NAME || word->kind == '(';
+    return (word->kind == BE_WORD_NAME && !be_word_is(word, "end")) || word->kind == '(';
 }
 
 // Where the stoichiometry of the term at `word` ends: at its last '*' outside brackets, or else
@@ -201,9 +201,11 @@ static bool add_reactions(be_parser *parser, const bundle *rates, const bundle *
     if (from->count != to->count && from->count != 1 && to->count != 1)
         return be_refuse_word(parser, to->start, "a bundle of %d does not match one of %d",
                               to->count, from->count);
+    if (count == 1) // as in Catalyst, (a, b), X --> Y is two reactions side by side
+        count = rates->count;
     if (rates->count != 1 && rates->count != count)
-        return be_refuse_word(parser, rates->start, "there are %d rates for %d reaction%s",
-                              rates->count, count, count == 1 ? "; is the arrow <-->?" : "s");
+        return be_refuse_word(parser, rates->start, "there are %d rates for %d reactions",
+                              rates->count, count);
     be_network *network = parser->network;
     for (int i = 0; parser->second_reading && i < count; i++) {
         if (network->reaction_count == BE_MAX_REACTIONS)

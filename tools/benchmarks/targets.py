@@ -151,9 +151,9 @@ TARGETS = [
             f"`ssa`: `simd` over `serial`, for `{model}`",
             f"lab13 --model {model} --stage serial,simd --device none",
             speedup("simd", "serial"),
-            3.5,
+            least,
         )
-        for model in ("birth_death", "vilar")
+        for model, least in (("birth_death", 3.5), ("vilar", 3.5), ("repressilator", 3))
     ),
     Target(
         "`lift`: `lifted` over `by_hand`",
