@@ -75,8 +75,8 @@ typedef struct {
 #ifndef __cplusplus
 // It also keeps the list's spelling, as a last name that starts with #. That is how an array that
 // failed to be made, and so is NULL, is told from the scalar 0.
-#define BE_WITH(...) BE_WITH_EXPANDED(__VA_ARGS__)
-#define BE_WITH_EXPANDED(...)                                                                      \
+#define BE_WITH(...) BE_WITH_(__VA_ARGS__)
+#define BE_WITH_(...)                                                                              \
     ((const be_binding[]){__VA_ARGS__, {.name = "#" #__VA_ARGS__}, {.name = NULL}})
 #endif
 

@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <stdint.h>
 #include <string.h>
+#include <sys/stat.h>
 
 // Room for a row of a million numbers. Without a limit, a stray quote could fill the memory.
 enum { LONGEST_ROW = 64 << 20 };
@@ -58,7 +59,7 @@ static bool fill_block(be_lines *lines)
         iconv(lines->decoder, &from, &lines->unread, &to, &room);
         memmove(lines->bytes, from, lines->unread);
     } else {
-        to = mempcpy(to, from, lines->unread);
+        to = (char *)memcpy(to, from, lines->unread) + lines->unread;
         lines->unread = 0;
     }
     lines->at = 0;
@@ -104,6 +105,11 @@ char *be_read_text_file(const char *path, size_t most_bytes, be_error *error)
     be_lines lines;
     be_text text = {0};
     be_error why = {0};
+    struct stat status;
+    if (stat(path, &status) == 0 && (uintmax_t)status.st_size > most_bytes) {
+        be_set_error(error, BE_BAD_INPUT, "%s is over the limit of %zu bytes", path, most_bytes);
+        return NULL;
+    }
     if (be_lines_open(&lines, path, &why)) {
         lines.most_bytes = most_bytes;
         while (be_lines_next(&lines, &text, &why))

@@ -66,6 +66,7 @@ NEXT(be_geometry, blocks, threads, size_t[3]);
 
 FUNCTION(be_geometry, be_grid, size_t, size_t);
 FUNCTION(be_geometry, be_cover, size_t, size_t);
+FUNCTION(char *, be_take_warnings, be_device *);
 FUNCTION(void, be_wait, be_device *);
 
 FIRST(be_argument, is_buffer, bool);
