@@ -31,7 +31,9 @@ def model(tmp_path):
     return write
 
 
-@pytest.mark.parametrize(("name", "until"), [("dimerisation", 50), ("vilar", 0.2)])
+@pytest.mark.parametrize(
+    ("name", "until"), [("dimerisation", 50), ("repressilator", 60), ("vilar", 0.2)]
+)
 def test_every_stage_follows_the_reference(measure, opencl, name, until):
     output, entries = measure("--device=opencl", "--model", name, "--until", until, "--size=67")
     assert set(entries) >= {"serial", "simd", "tables", "generated"}

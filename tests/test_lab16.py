@@ -120,6 +120,11 @@ def test_dealt_runs_are_the_same_bytes(mpirun, load, ranks, runs):
     assert {entry["max_error"] for entry in results["benchmarks"]} == {0}
 
 
+def test_ranks_agree_on_rates_that_depend_on_the_state(mpirun, load):
+    mpirun(2, "lab16", *DEALT, "--size=37", "--model=repressilator", "--until=60")
+    assert {entry["max_error"] for entry in load("results/lab16.json")["benchmarks"]} == {0}
+
+
 def test_dealing_without_shared_memory(mpirun, programs, preload, load):
     library = preload(APART)["LD_PRELOAD"]
     rank = ("env", f"LD_PRELOAD={library}", programs / "lab16", *DEALT, "--size=2003")

@@ -96,7 +96,16 @@ def program(build, tmp_path):
         pytest.skip("links the library without a sanitizer")
 
     def compile_program(source):
-        flags = [f"-I{ROOT}", f"-I{ROOT}/include", library, "-fopenmp", "-lcjson", "-lutf8proc", "-lm", "-ldl"]
+        flags = [
+            f"-I{ROOT}",
+            f"-I{ROOT}/include",
+            library,
+            "-fopenmp",
+            "-lcjson",
+            "-lutf8proc",
+            "-lm",
+            "-ldl",
+        ]
         command = ["cc", "-xc", "-", "-xnone", *flags, "-o", tmp_path / "program"]
         subprocess.run(command, input=source, text=True, check=True)
         return tmp_path / "program"

@@ -180,7 +180,15 @@ def call(build, sanitizers, standin, tmp_path):
     def run_program(*arguments, real="float", **env):
         flags = [f"-DREAL={real}", f"-I{ROOT}", f"-I{ROOT}/include", library]
         compile_c(
-            PROGRAM, tmp_path / "program", *flags, *sanitizers, "-fopenmp", "-lcjson", "-lutf8proc", "-lm", "-ldl"
+            PROGRAM,
+            tmp_path / "program",
+            *flags,
+            *sanitizers,
+            "-fopenmp",
+            "-lcjson",
+            "-lutf8proc",
+            "-lm",
+            "-ldl",
         )
         env["LD_LIBRARY_PATH"] = f"{tmp_path}/known/lib64:{standin['LD_LIBRARY_PATH']}"
         env["CUDA_HOME"] = str(tmp_path / "home")

@@ -148,11 +148,11 @@ bool be_fail_run(const be_run *run, const be_ensemble *ensemble, be_error *error
 {
     const be_network *network = ensemble->network;
     for (int s = 0; s < network->species_count; s++)
-        if (run->counts[s] < 0)
+        if (run->counts[s] < 0 && run->counts[s] >= -BE_MAX_STOICHIOMETRY) // not wrapped round
             return fail_below_zero(run, network, s, error);
     int species = 0;
     for (int s = 1; s < network->species_count; s++)
-        if (run->counts[s] > run->counts[species])
+        if ((uint32_t)run->counts[s] > (uint32_t)run->counts[species])
             species = s;
     if (run->status == SSA_OVERFLOW)
         return be_fail(error, BE_FAILED,
