@@ -151,9 +151,15 @@ TARGETS = [
             f"`ssa`: `simd` over `serial`, for `{model}`",
             f"lab13 --model {model} --stage serial,simd --device none",
             speedup("simd", "serial"),
-            least,
+            3.5,
         )
-        for model, least in (("birth_death", 3.5), ("vilar", 3.5), ("repressilator", 3))
+        for model in ("birth_death", "vilar")
+    ),
+    Target(
+        "`ssa`: `simd` over `serial`, for `repressilator`",
+        "lab13 --model repressilator --size 128 --stage serial,simd --device none",
+        speedup("simd", "serial"),
+        3,
     ),
     Target(
         "`lift`: `lifted` over `by_hand`",
