@@ -37,11 +37,13 @@ __device__ int react(BE_GLOBAL const int *term, BE_GLOBAL const int *end, BE_GLO
     return status;
 }
 
-__global__ void ssa_tables(int *states, size_t first_place, double *clocks, uint64_t *rows_saved,
-                           int *counts, size_t stride, uint32_t *news,
-                           const int *__restrict__ network, const double *__restrict__ rates,
-                           const double *__restrict__ times, size_t time_count, uint64_t seed,
-                           uint64_t first_run, size_t runs, uint64_t first_jump, uint64_t last_jump)
+__device__ __forceinline__ void
+follow_by_tables(int formulas, BE_GLOBAL int *states, size_t first_place, BE_GLOBAL double *clocks,
+                 BE_GLOBAL uint64_t *rows_saved, BE_GLOBAL int *counts, size_t stride,
+                 BE_GLOBAL uint32_t *news, BE_GLOBAL const int *network,
+                 BE_GLOBAL const double *rates, BE_GLOBAL const double *times, size_t time_count,
+                 uint64_t seed, uint64_t first_run, size_t runs, uint64_t first_jump,
+                 uint64_t last_jump)
 {
     size_t run = (size_t)blockIdx.x * blockDim.x + threadIdx.x;
     if (run >= runs)
@@ -51,7 +53,6 @@ __global__ void ssa_tables(int *states, size_t first_place, double *clocks, uint
         return;
     int species = network[SSA_SPECIES_AT], reactions = network[SSA_REACTIONS_AT];
     BE_GLOBAL const int *places = network + SSA_INITIAL_AT + species;
-    int formulas = network[SSA_FORMULAS_AT];
     BE_GLOBAL int *rows = states + (first_place + run) * time_count * species;
     BE_GLOBAL int *mine = counts + run;
     double now = first_jump ? clocks[run] : 0;
@@ -103,4 +104,21 @@ __global__ void ssa_tables(int *states, size_t first_place, double *clocks, uint
     clocks[run] = now;
     rows_saved[run] = saved;
     ssa_report(news, status, run);
+}
+
+// The constant 0 lets the compiler make a copy with no tests for formulas, for mass action.
+__global__ void ssa_tables(int *states, size_t first_place, double *clocks, uint64_t *rows_saved,
+                           int *counts, size_t stride, uint32_t *news,
+                           const int *__restrict__ network, const double *__restrict__ rates,
+                           const double *__restrict__ times, size_t time_count, uint64_t seed,
+                           uint64_t first_run, size_t runs, uint64_t first_jump, uint64_t last_jump)
+{
+    int formulas = network[SSA_FORMULAS_AT];
+    if (formulas)
+        follow_by_tables(formulas, states, first_place, clocks, rows_saved, counts, stride, news,
+                         network, rates, times, time_count, seed, first_run, runs, first_jump,
+                         last_jump);
+    else
+        follow_by_tables(0, states, first_place, clocks, rows_saved, counts, stride, news, network,
+                         rates, times, time_count, seed, first_run, runs, first_jump, last_jump);
 }
