@@ -129,7 +129,8 @@ static void void_rung(const be_track *track, be_rung *rung)
 {
     for (int i = 0; i < track->entrant_count; i++)
         if (rung->rows[i].sample_count)
-            be_reject_row(&rung->rows[i], BE_SKIPPED, "the run ended before this size was complete");
+            be_reject_row(&rung->rows[i], BE_SKIPPED,
+                          "the run ended before this size was complete");
 }
 
 static size_t next_round(const be_track *track, const be_rung *rung)

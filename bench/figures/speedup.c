@@ -49,7 +49,8 @@ static void set_baselines(be_figure *figure, const be_results *results, baseline
         const be_row *row = &results->rows[i];
         rivals += !row->on_device && row != over.best && !why_no_bar(row)[0];
     }
-    be_figure_text(figure, "best", 0, be_name_best(results, over.best, BE_CALL).text, 2 * LABEL_WIDTH);
+    be_figure_text(figure, "best", 0, be_name_best(results, over.best, BE_CALL).text,
+                   2 * LABEL_WIDTH);
     be_figure_number(figure, "best_is_alone", 0, rivals == 0);
     be_figure_number(figure, "has_serial", 0, over.serial != NULL);
 }
