@@ -86,7 +86,7 @@ typedef struct {
     bool checks;           // look for races, uninitialised values and faulty synchronization
     be_sim_counts *counts; // added to; NULL counts nothing
     uint64_t seed;         // 0 runs blocks and warps in order; any other number shuffles them
-    uint64_t step_limit;   // the most warp instructions with no block ending; 0 for the usual
+    uint64_t step_limit;   // the most steps with no block ending; 0 for the usual
     int host_threads;      // that a launch without checks may use; 0 means 1
 
     // Receives the text of each printf, which is lost if this is NULL.

@@ -154,6 +154,8 @@ static void carry_out(const sim_step *step, const sim_access *access)
     step->worker->has_changed_memory |= changed && is_seen_by_others;
     if (!step->run->checks)
         return;
+    // Checking takes time, and an endless loop should meet the limit in seconds.
+    step->worker->steps += (uint64_t)count_lanes(access->lanes);
     if (step->warp->bad_index.lanes & access->lanes)
         be_sim_check_index(step, access);
     be_sim_follow_access(step, access);
