@@ -312,7 +312,7 @@ static void test_a_saved_run_must_be_lab0_on_a_gpu(void **state)
                                      .backend = "cuda",
                                      .cache_bytes = 4000000,
                                      .memory_bytes = 8000000000},
-                          .ceilings = {.device = {1e11, {1e12, 1e10}},
+                          .ceilings = {.device = {.bandwidth = 1e11, .flops = {1e12, 1e10}},
                                        .launch_latency = 5e-6,
                                        .upload_bandwidth = 1e10,
                                        .download_bandwidth = 5e9},

@@ -138,7 +138,7 @@ static void the_device_matches_a_plain_product(void **state)
     if (!gpu)
         skip();
     check_everywhere(gpu);
-    if (!gpu->info.is_gpu) {
+    if (gpu && !gpu->info.is_gpu) {
         gpu->info.is_gpu = true; // so that teams of every size share the rows in OpenCL too
         check_everywhere(gpu);
     }

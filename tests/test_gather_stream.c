@@ -115,8 +115,10 @@ static void test_streamed_rows_give_the_same_bits_within_the_limit(void **unused
 
 static void test_the_same_on_the_path_of_a_gpu(void **unused)
 {
-    if (!rig.gpu || rig.device.is_gpu)
+    if (!rig.gpu || rig.device.is_gpu) {
         skip();
+        return;
+    }
     rig.gpu->info.is_gpu = true;
     test_streamed_rows_give_the_same_bits_within_the_limit(unused);
 }

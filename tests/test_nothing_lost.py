@@ -98,7 +98,8 @@ def test_no_input_is_replaced_under_any_name(run, inputs, tmp_path, name, comman
         "breakeven grade . --out",
     ],
 )
-def test_no_other_kind_of_file_replaces_results(run, inputs, tmp_path, command):
+def test_no_other_kind_of_file_replaces_results(run, inputs, root, tmp_path, monkeypatch, command):
+    monkeypatch.setenv("BREAKEVEN_EXERCISES", str(root / "labs"))
     text = RESULTS.read_text()
     resaved = "\ufeff" + json.dumps(json.loads(text), sort_keys=True)
     for held in (text, text[: len(text) // 2], resaved):

@@ -61,7 +61,8 @@ static const char kernels[] =
 
 static be_benchmark_plan plan(size_t n, be_type dtype)
 {
-    return (be_benchmark_plan){.arrays = {{"y", BE_WRITES, dtype, n}, {"x", BE_READS, dtype, n}}};
+    return (be_benchmark_plan){
+        .arrays = {{"y", BE_WRITES, dtype, .count = n}, {"x", BE_READS, dtype, .count = n}}};
 }
 
 static void serial(const be_benchmark_data *d)

@@ -44,8 +44,8 @@ static bool read_time(const be_flag *flag, const char *text, be_error *error)
 
 const be_flag ssa_flags[] = {
     {"--model", "NAME|FILE",
-     "sir, birth_death, dimerisation, michaelis_menten, repressilator, vilar, or a file",
-     be_read_text, &asked.model},
+     "a model's file, or the name of one in models/, such as sir or repressilator", be_read_text,
+     &asked.model},
     {"--init", "LIST", "initial counts, as S=999,I=1", be_read_text, &asked.counts},
     {"--param", "LIST", "parameters, as k=1e-4,r=0.01", be_read_text, &asked.parameters},
     {"--until", "TIME", "when a run ends", read_time, &asked.until},

@@ -105,14 +105,13 @@ char *be_read_text_file(const char *path, size_t most_bytes, be_error *error)
     be_lines lines;
     be_text text = {0};
     be_error why = {0};
-    struct stat status;
-    if (stat(path, &status) == 0 && (uintmax_t)status.st_size > most_bytes) {
-        be_set_error(error, BE_BAD_INPUT, "%s is over the limit of %zu bytes", path, most_bytes);
-        return NULL;
-    }
     if (be_lines_open(&lines, path, &why)) {
         lines.most_bytes = most_bytes;
-        while (be_lines_next(&lines, &text, &why))
+        struct stat status;
+        if (!lines.decodes && fstat(fileno(lines.file), &status) == 0 &&
+            (uintmax_t)status.st_size > most_bytes)
+            be_set_error(&why, BE_BAD_INPUT, "%s is over the limit of %zu bytes", path, most_bytes);
+        while (why.status == BE_OK && be_lines_next(&lines, &text, &why))
             be_text_add(&text, "\n", lines.end > 0); // the last line may have no ending
     }
     be_lines_close(&lines);

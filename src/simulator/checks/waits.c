@@ -102,11 +102,11 @@ static bool is_at_same_barrier(const sim_path *a, const sim_path *b)
 {
     const sim_frame *first = a->frame;
     const sim_frame *second = b->frame;
-    while (first && second && first->call == second->call) {
+    while (first->call && first->call == second->call) {
         first = first->caller;
         second = second->caller;
     }
-    return a->next == b->next && !first && !second;
+    return a->next == b->next && first->call == second->call;
 }
 
 static void report_different_barriers(sim_warp *warp, const sim_path *path, sim_warp *other_warp,
