@@ -28,6 +28,7 @@ static inline uint32_t unsigned_quotient(uint32_t a, uint32_t b)
 }
 
 #ifdef __clang__
+#pragma clang diagnostic ignored "-Wpass-failed" // a few of them have no vector form
 #define INDEPENDENT _Pragma("clang loop vectorize(assume_safety)")
 #else
 #define INDEPENDENT _Pragma("GCC ivdep")
