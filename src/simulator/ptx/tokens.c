@@ -25,12 +25,15 @@ void be_ptx_fail(ptx_parser *parser, const char *format, ...)
     be_sim_line source = {0};
     if (parser->place)
         source = parser->module->places.at[parser->place].line;
+    char message[2048];
     if (source.file)
-        be_set_error(parser->error, BE_BAD_INPUT, "%s:%d: %s (line %d of the PTX)", source.file,
-                     source.line, cause, parser->token.line);
+        be_format(message, sizeof message, "%s:%d: %s (line %d of the PTX)", source.file,
+                  source.line, cause, parser->token.line);
     else
-        be_set_error(parser->error, BE_BAD_INPUT, "line %d of the PTX: %s", parser->token.line,
-                     cause);
+        be_format(message, sizeof message, "line %d of the PTX: %s", parser->token.line, cause);
+    for (char *at = message; (at = strpbrk(at, "\r\n"));) // from a string, or a file's name
+        *at = ' ';
+    be_set_error(parser->error, BE_BAD_INPUT, "%s", message);
     parser->has_failed = true;
     parser->rest = "";
     parser->token = (ptx_token){END, "", 0, parser->token.line};
