@@ -181,6 +181,10 @@ static double take_turn(void *context, size_t who, size_t round)
     double seconds = is_first ? 0 : trial.prepare_seconds;
     if (be_trial_ok(&trial)) {
         double start = be_now();
+        // The first call on new state may have to compile, or touch new pages. A slow stage has no
+        // other warm-up.
+        if (!is_first && own->manner.is_slow && one->stage->prepare)
+            be_call(&trial);
         be_wait_for_quiet();
         seconds += be_now() - start;
         seconds += add_sample(all, who, &trial, all->first_round + round);

@@ -129,6 +129,50 @@ static void test_rows_that_share_no_rounds_have_no_interval(void **state)
     be_row_free(&rows[1]);
 }
 
+// --- A slow stage, which is prepared anew for each turn
+
+static int calls_since_prepared, samples_on_new_state;
+
+static bool forget_calls(be_device *gpu, be_data *d, be_error *error)
+{
+    (void)gpu, (void)d, (void)error;
+    calls_since_prepared = 0;
+    return true;
+}
+
+// The harness calls this before each timed call.
+static void note_sample(be_device *gpu, const be_data *d)
+{
+    (void)gpu, (void)d;
+    samples_on_new_state += calls_since_prepared == 0;
+}
+
+static void slow_call(const be_data *d)
+{
+    calls_since_prepared++;
+    nanosleep(&(struct timespec){.tv_nsec = 50000000}, NULL);
+    add_operation.reference(d);
+}
+
+static void test_the_first_call_on_new_state_is_never_a_sample(void **state)
+{
+    (void)state;
+    setenv("BREAKEVEN_SAMPLES", "all", 1);
+    const be_stage stage = {.name = "slow",
+                            .summary = "",
+                            .operation = &add_operation,
+                            .host = {slow_call},
+                            .prepare = forget_calls,
+                            .before_call = note_sample};
+    be_rig rig;
+    assert_true(be_open_rig(&rig, "none", 1, &(be_error){0}, &(be_error){0}));
+    be_results results = measure_rows(&rig, 10, BE_F32, BE_STAGES(&stage));
+    assert_timed(&results.rows[0]);
+    assert_int_equal(samples_on_new_state, 0);
+    be_results_free(&results);
+    be_close_rig(&rig);
+}
+
 // --- A core that another process wants too
 
 #ifdef __linux__
@@ -204,6 +248,7 @@ int main(void)
         cmocka_unit_test(test_a_vain_turn_is_made_up_for_but_not_for_ever),
         cmocka_unit_test(test_an_interval_holds_the_true_speedup_whatever_the_drift),
         cmocka_unit_test(test_rows_that_share_no_rounds_have_no_interval),
+        cmocka_unit_test(test_the_first_call_on_new_state_is_never_a_sample),
 #ifdef __linux__
         cmocka_unit_test(test_a_short_call_is_timed_between_stalls_and_a_long_one_withheld),
 #endif
