@@ -5,27 +5,13 @@
 #endif
 #include "src/simulator/maths.h"
 
+#include "src/simulator/arithmetic/arithmetic.h"
 #include "src/simulator/special_functions.h"
 #include "src/support/error.h"
 
 #include <limits.h>
 #include <math.h>
 #include <string.h>
-
-static double read_double(uint64_t bits)
-{
-    double value;
-    memcpy(&value, &bits, sizeof value);
-    return value;
-}
-
-static double read_float(uint64_t bits)
-{
-    uint32_t low = (uint32_t)bits;
-    float value;
-    memcpy(&value, &low, sizeof value);
-    return value;
-}
 
 static uint64_t double_bits(double value)
 {
@@ -104,7 +90,7 @@ static int quotient(double x, double y)
 #define J ((int32_t)arguments[1])
 #define DEFINE(name, bits) static uint64_t name(const uint64_t *arguments) { return bits; }
 
-#define READ read_double
+#define READ(bits) be_sim_to_double(F64, bits, 0)
 #define REAL_OF_DOUBLES(name, value) DEFINE(double_##name, double_bits(value))
 #define INT_OF_DOUBLES(name, value) DEFINE(double_##name, (uint32_t)(value))
 REAL_FUNCTIONS(REAL_OF_DOUBLES)
@@ -112,7 +98,7 @@ INT_FUNCTIONS(INT_OF_DOUBLES)
 REAL_OF_DOUBLES(nextafter, nextafter(X, Y))
 #undef READ
 
-#define READ read_float
+#define READ(bits) be_sim_to_double(F32, bits, 0)
 #define REAL_OF_FLOATS(name, value) DEFINE(float_##name, float_bits(value))
 #define INT_OF_FLOATS(name, value) DEFINE(float_##name, (uint32_t)(value))
 REAL_FUNCTIONS(REAL_OF_FLOATS)

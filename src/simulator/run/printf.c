@@ -1,5 +1,6 @@
 // printf in a kernel. The arguments lie in memory one after another, each aligned to its size, and
 // the host's printf formats them one at a time.
+#include "src/simulator/arithmetic/arithmetic.h"
 #include "src/simulator/run/access.h"
 #include "src/simulator/run/run.h"
 
@@ -94,9 +95,7 @@ static void print_conversion(printer *job)
         be_text_print(&job->output, format, form.width, form.precision,
                       (unsigned long long)extend(type, value));
     } else if (form.letter && strchr("aAeEfFgG", form.letter)) {
-        uint64_t bits = take_argument(job, 8);
-        double value = 0;
-        memcpy(&value, &bits, sizeof value);
+        double value = be_sim_to_double(F64, take_argument(job, 8), 0);
         be_format(format, sizeof format, "%%%s*.*%c", form.flags, form.letter);
         be_text_print(&job->output, format, form.width, form.precision, value);
     } else if (form.letter == 'c') {
